@@ -44,7 +44,7 @@ linters:
             - {pkg: net, desc: the planner and the gate are pure}
             - {pkg: github.com/gobstopper/gobstopper/internal/format, desc: the planner and the gate know no format}
         parts:
-          files: ["**/internal/format/**", "**/internal/plan/*", "**/internal/admit/*", "**/internal/splice/*", "**/internal/archive/**", "**/internal/config/*", "**/internal/judge/*", "!$test", "!**/internal/format/formattest/*"]
+          files: ["**/internal/format/**", "**/internal/plan/*", "**/internal/admit/*", "**/internal/splice/*", "**/internal/archive/**", "**/internal/config/*", "**/internal/engine/judge/*", "!$test", "!**/internal/format/formattest/*"]
           deny:
             - {pkg: github.com/gobstopper/gobstopper/internal/engine, desc: the engine is above this layer}
             - {pkg: github.com/gobstopper/gobstopper/internal/session, desc: the ends are above this layer}
@@ -60,7 +60,7 @@ linters:
           files: ["**/internal/session/*", "**/internal/format/**", "!$test", "!**/internal/format/formattest/*"]
           deny:
             - {pkg: modernc.org/sqlite, desc: the library links no SQLite}
-            - {pkg: github.com/gobstopper/gobstopper/internal/devinstore, desc: the command plugs it in}
+            - {pkg: github.com/gobstopper/gobstopper/internal/session/devinstore, desc: the command plugs it in}
         commands:
           files: ["**/internal/**", "!$test"]
           deny:

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func archiveCheckCommand() *cobra.Command {

@@ -15,9 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/catalog"
-	"github.com/gobstopper/gobstopper/internal/search"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/session/catalog"
+	"github.com/gobstopper/gobstopper/internal/session/search"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // removalReport is what prune and forget print.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/prices"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 )
 
 // cacheReport says whether resuming a copy now throws away a warm prompt cache.
@@ -20,7 +20,7 @@ type cacheReport struct {
 // unless thinking is withheld with it.
 func (p *planReport) weighCache(table prices.Table, now time.Time) {
 	before := max(p.Before, plan.Measure(&p.session.Segment).Tokens) // elide's count leaves out the fixed prompt
-	w := plan.Warm(&p.session.Segment, table.For(p.session.Meta.Model), now, before, before-p.Before+p.After)
+	w := plan.CacheAt(&p.session.Segment, table.For(p.session.Meta.Model), now, before, before-p.Before+p.After)
 	p.CacheExpires = w.Expires
 	switch {
 	case p.Elided == 0 && (p.compaction.Summary() == "" || p.compaction.Withheld == 0):

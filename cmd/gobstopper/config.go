@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // setting is a value in effect, and where it came from.

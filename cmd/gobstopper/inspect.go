@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/publish"
-	"github.com/gobstopper/gobstopper/internal/report"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/report"
 )
 
 func (a *app) inspectCommand() *cobra.Command {
@@ -77,7 +77,7 @@ func (a *app) inspect(cmd *cobra.Command, name string, flags *policyFlags) (*ins
 }
 
 func writePage(r *report.Report, path string) error {
-	draft, err := publish.Create(path)
+	draft, err := fileio.NewDraft(path)
 	if err != nil {
 		return err
 	}

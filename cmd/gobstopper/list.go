@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/gobstopper/gobstopper/internal/catalog"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/session/catalog"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // screenful is how many sessions a terminal is shown unless --limit says otherwise.

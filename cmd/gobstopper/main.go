@@ -14,9 +14,9 @@ import (
 	"charm.land/fang/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/devinstore"
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/session/devinstore"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func main() { os.Exit(execute()) }

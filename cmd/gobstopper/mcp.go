@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/catalog"
 	"github.com/gobstopper/gobstopper/internal/mcp"
+	"github.com/gobstopper/gobstopper/internal/session/catalog"
 )
 
 func (a *app) mcpCommand() *cobra.Command {

@@ -13,8 +13,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/termtext"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) planCommand() *cobra.Command {

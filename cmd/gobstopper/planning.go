@@ -12,11 +12,11 @@ import (
 	"github.com/gobstopper/gobstopper/internal/admit"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/planfile"
+	"github.com/gobstopper/gobstopper/internal/plan/planfile"
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/textfile"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -118,7 +118,7 @@ func (p *planning) readSummary() (*transcript.Edit, error) {
 	}
 	const mostRead = 1 << 20
 	data, name, err := readInput(p.cmd, p.summaryPath, mostRead)
-	if errors.Is(err, textfile.ErrTooLong) {
+	if errors.Is(err, fileio.ErrTooLong) {
 		err = &admit.Refusal{Rule: admit.SummarySize, Detail: fmt.Sprintf("%s is far past the limit of %d bytes", name, limits.MaxSummaryBytes)}
 	}
 	return &transcript.Edit{Op: transcript.OpSummary, Text: strings.ReplaceAll(string(data), "\r\n", "\n")}, err
@@ -127,7 +127,7 @@ func (p *planning) readSummary() (*transcript.Edit, error) {
 // readInput reads the text in a file, or on standard input for "-", and says what to call it.
 func readInput(cmd *cobra.Command, path string, limit int64) (data []byte, name string, err error) {
 	if path != "-" {
-		data, err = textfile.Read(path, limit)
+		data, err = fileio.ReadTextFile(path, limit)
 		return data, path, err
 	}
 	name = "standard input"
@@ -138,7 +138,7 @@ func readInput(cmd *cobra.Command, path string, limit int64) (data []byte, name 
 	}
 	done := make(chan read, 1)
 	go func() {
-		data, err := textfile.ReadAll(cmd.InOrStdin(), name, limit)
+		data, err := fileio.ReadText(cmd.InOrStdin(), name, limit)
 		done <- read{data, err}
 	}()
 	select {

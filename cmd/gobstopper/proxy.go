@@ -16,7 +16,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/proxy"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) proxyCommand() *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/proxy"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // proxyReport is what `proxy status` prints. The fields after Running are set if a proxy listens at the address.

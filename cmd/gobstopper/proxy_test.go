@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/providertest"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 // standing runs the proxy's commands in a scratch home, with every upstream on loopback.

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/live/replay"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/replay"
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/termtext"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 const replayAssumptions = "Estimates: the agent acts as recorded and fetches nothing again; cost is in plain input tokens at list cache prices."

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/restore"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/restore"
 )
 
 func (a *app) restoreCommand() *cobra.Command {

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/launch"
+	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 )
@@ -43,16 +43,16 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		client := launch.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv}
+		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv}
 		if *withMCP {
-			client.MCP = []string{"mcp"}
+			launch.MCP = []string{"mcp"}
 		}
 		logFile, err := openRunLog(cmd, *logPath)
 		if err != nil {
 			return err
 		}
 		defer func() { _ = logFile.Close() }() // it is not buffered
-		return runClient(cmd, flags, client, logFile)
+		return runClient(cmd, flags, launch, logFile)
 	}
 	return cmd
 }
@@ -68,7 +68,7 @@ func (a *app) homeVariables() []string {
 	return variables
 }
 
-func runClient(cmd *cobra.Command, flags *proxyFlags, client launch.Options, logFile *os.File) error {
+func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, logFile *os.File) error {
 	options, done, err := flags.options(logFile)
 	if err != nil {
 		return err
@@ -76,15 +76,15 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, client launch.Options, log
 	defer done()
 	log.SetOutput(logFile) // nothing may print over the client's screen
 	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
-	options.Client = launch.ClientOf(client.Argv[0])
+	options.Client = client.ClientOf(launch.Argv[0])
 	options.Dir, _ = os.Getwd() // it only labels what is archived
 	proxies := newRunProxies(cmd, options)
 	defer proxies.stop()
 
-	client.Serve = proxies.serve
-	prepared, err := launch.Prepare(cmd.Context(), client)
+	launch.Serve = proxies.serve
+	prepared, err := client.Prepare(cmd.Context(), launch)
 	switch {
-	case errors.Is(err, launch.ErrNoMCP), errors.Is(err, exec.ErrNotFound):
+	case errors.Is(err, client.ErrNoMCP), errors.Is(err, exec.ErrNotFound):
 		return usageError{err}
 	case err != nil:
 		return err

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/launch"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 )
 
@@ -38,8 +38,8 @@ func newRunProxies(cmd *cobra.Command, options proxy.Options) *runProxies {
 	return r
 }
 
-// serve is [launch.Options.Serve].
-func (r *runProxies) serve(route launch.Route) (base string, whole bool, err error) {
+// serve is [client.Options.Serve].
+func (r *runProxies) serve(route client.Route) (base string, whole bool, err error) {
 	listener, err := proxy.Listen("127.0.0.1:0")
 	if err != nil {
 		return "", false, err
@@ -68,8 +68,8 @@ func (r *runProxies) serve(route launch.Route) (base string, whole bool, err err
 
 // keepsGateway reports whether a route's requests go on to the user's gateway. An upstream flag comes
 // before it, and a standing proxy is passed over: this one does its work, with the same upstreams.
-func (r *runProxies) keepsGateway(route launch.Route) bool {
-	flag := map[launch.API]string{launch.Anthropic: "anthropic-upstream", launch.OpenAI: "openai-upstream"}[route.API]
+func (r *runProxies) keepsGateway(route client.Route) bool {
+	flag := map[client.API]string{client.Anthropic: "anthropic-upstream", client.OpenAI: "openai-upstream"}[route.API]
 	gateway, err := url.Parse(route.Gateway)
 	return route.Gateway != "" && err == nil && gateway.Host != proxy.DefaultAddress && (route.Spare || !r.cmd.Flags().Changed(flag))
 }

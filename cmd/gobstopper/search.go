@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/search"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/session/search"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 type searchFlags struct {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gobstopper/gobstopper/internal/search"
+	"github.com/gobstopper/gobstopper/internal/session/search"
 )
 
 func init() { scriptCommands["ref"] = saveRef }

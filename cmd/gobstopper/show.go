@@ -9,9 +9,9 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/content"
-	"github.com/gobstopper/gobstopper/internal/page"
-	"github.com/gobstopper/gobstopper/internal/publish"
-	"github.com/gobstopper/gobstopper/internal/termtext"
+	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/session/page"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (*app) showCommand() *cobra.Command {
@@ -108,5 +108,5 @@ func saveImage(output content.Output, number int, path string) error {
 	if image.MediaType == "" {
 		return fmt.Errorf("the session holds only the image's address: %.500s", image.Data)
 	}
-	return publish.File(path, image.Reader())
+	return fileio.Publish(path, image.Reader())
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/termtext"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 type verifyReport struct {

@@ -68,6 +68,9 @@ func Select(index *transcript.Index, r Request) (*Selection, error) {
 // Elided returns the markers that the edits add, by ascending position.
 func (s *Selection) Elided() []transcript.Replacement { return slices.Clone(s.elided) }
 
+// Keep returns the reason why the gate would refuse to elide the result at position i, however old it is.
+func (s *Selection) Keep(i int) transcript.Keep { return s.index.Items[i].Keep }
+
 // Summary returns the text of the plan's summary, if it has one.
 func (s *Selection) Summary() string { return s.change.Summary }
 

@@ -12,12 +12,12 @@ import (
 
 	"github.com/pelletier/go-toml/v2/unstable"
 
-	"github.com/gobstopper/gobstopper/internal/textfile"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
 // SetEnabled sets enabled under [policy] in the file at path, which it creates if need be. The rest of the text stays as it is.
 func SetEnabled(path string, enabled bool) error {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := fileio.ReadTextFile(path, maxFileBytes)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

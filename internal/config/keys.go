@@ -7,11 +7,11 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/gobstopper/gobstopper/internal/judge"
+	"github.com/gobstopper/gobstopper/internal/admit/protect"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/prices"
-	"github.com/gobstopper/gobstopper/internal/protect"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 )
 
 // Settings are the values in effect for one client.

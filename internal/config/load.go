@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobstopper/gobstopper/internal/textfile"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
 // providers names each client's table under [provider].
@@ -56,7 +56,7 @@ const maxFileBytes = 16 << 20
 // and a combination of values that is out of range for every client.
 func (s Sources) Load() (*Layers, error) {
 	l := &Layers{byProvider: map[string][]Assignment{}}
-	data, err := textfile.Read(s.File(), maxFileBytes)
+	data, err := fileio.ReadTextFile(s.File(), maxFileBytes)
 	if err == nil {
 		err = l.readTOML(s.File(), data)
 	}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
-	"github.com/gobstopper/gobstopper/internal/textfile"
 )
 
 // table is a TOML table or a JSON object whose values are yet to be read.
@@ -139,7 +139,7 @@ func (l *Layers) readProviders(path string, raw json.RawMessage) error {
 
 // ReadHost reads extensions.gobstopper in a host's config.json, and ignores the rest of that file.
 func ReadHost(path string) ([]Assignment, error) {
-	data, err := textfile.Read(path, maxFileBytes)
+	data, err := fileio.ReadTextFile(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}

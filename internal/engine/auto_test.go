@@ -138,7 +138,7 @@ func TestARefetchIsKeptAndAnOrdinaryRepeatIsNot(t *testing.T) {
 		shellRun("mention", `grep "gobstopper show" README.md`, prose(6)),
 		shellRun("never cut", "date", prose(7)), shellRun("never cut again", "date", prose(7)),
 	)
-	live := engine.Live{Policy: plan.Default(), Moment: plan.Moment{Now: time.Now(), TooLong: true}}
+	live := engine.Live{Policy: plan.Default(), RequestInfo: plan.RequestInfo{Now: time.Now(), TooLong: true}}
 	live.Policy.Floor = 1024
 	for i, item := range source.Items {
 		if item.Kind == transcript.Result && strings.HasPrefix(item.ID, "cut ") {

@@ -59,5 +59,5 @@ func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Co
 
 // Copy writes the compacted session under a new id and title.
 func (c *Compaction) Copy(ctx context.Context, id, title string, now time.Time, to Destination) error {
-	return c.Carry(ctx, &transcript.Copy{ID: id, Title: title, Tokens: c.usage, Now: now}, to)
+	return c.Commit(ctx, &transcript.Copy{ID: id, Title: title, Tokens: c.usage, Now: now}, to)
 }

@@ -32,7 +32,7 @@ func (t *Transcript) follow(policy plan.Policy, history *plan.History) (*Course,
 
 // Next decides about the request that holds the history's first items, which make this many messages,
 // and returns the markers of the cut that it gets, if any. The caller records the request in the state.
-func (c *Course) Next(state *plan.State, items, messages int, moment plan.Moment) (plan.Decision, []transcript.Replacement, error) {
+func (c *Course) Next(state *plan.State, items, messages int, moment plan.RequestInfo) (plan.Decision, []transcript.Replacement, error) {
 	c.sent.Grow(c.t.Items[len(c.sent.Items()):items], messages)
 	decision, err := c.decide(state, moment)
 	if err != nil || len(decision.Picks) == 0 {
@@ -43,7 +43,7 @@ func (c *Course) Next(state *plan.State, items, messages int, moment plan.Moment
 	return decision, markers, err
 }
 
-func (c *Course) decide(state *plan.State, moment plan.Moment) (plan.Decision, error) {
+func (c *Course) decide(state *plan.State, moment plan.RequestInfo) (plan.Decision, error) {
 	refetches, err := c.refetches(state.Unseen(c.sent))
 	if err != nil {
 		return plan.Decision{}, err

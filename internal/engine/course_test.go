@@ -9,7 +9,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/prices"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -45,9 +45,9 @@ func TestACourseGivesWhatTheProxyWould(t *testing.T) {
 			var state plan.State
 			var earlier []transcript.Replacement
 			for n, r := range whole.Requests {
-				messages, moment := whole.Items[r.Items].Message, plan.Moment{Now: time.UnixMilli(r.At), Terms: prices.Table(nil).For("claude-")}
+				messages, moment := whole.Items[r.Items].Message, plan.RequestInfo{Now: time.UnixMilli(r.At), Pricing: prices.Table(nil).For("claude-")}
 				request := whole.Over(transcript.Segment{Items: slices.Clone(whole.Items[:r.Items]), Messages: messages})
-				want, wantMarkers := proxied(t, request, &state, engine.Live{Policy: policy, Moment: moment, Earlier: earlier})
+				want, wantMarkers := proxied(t, request, &state, engine.Live{Policy: policy, RequestInfo: moment, Earlier: earlier})
 				got, markers, err := course.Next(&state, r.Items, messages, moment)
 				if err != nil || !reflect.DeepEqual(got, want) || !slices.Equal(markers, wantMarkers) {
 					t.Fatalf("request %d: %v\ngot  %+v %v\nwant %+v %v", n, err, got, markers, want, wantMarkers)

@@ -62,9 +62,9 @@ type Destination interface {
 	Publish(ctx context.Context) error
 }
 
-// Carry takes the cut the rest of the way: splice, verify, archive, publish. as is nil for a request.
+// Commit takes the cut the rest of the way: splice, verify, archive, publish. as is nil for a request.
 // If it fails, nothing was published.
-func (c *Cut) Carry(ctx context.Context, as *transcript.Copy, to Destination) error {
+func (c *Cut) Commit(ctx context.Context, as *transcript.Copy, to Destination) error {
 	admitted, err := c.Encode(c.transcript.Doc, as)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 // Live is one request's circumstances.
 type Live struct {
 	Policy plan.Policy
-	plan.Moment
+	plan.RequestInfo
 	// Earlier and Restored are the replacements that the request gets in any case, as in [Request].
 	Earlier, Restored []transcript.Replacement
 }
@@ -18,7 +18,7 @@ type Live struct {
 // Step decides whether a request, as the client sent it, gets a new cut. It does not change
 // the state. The proxy goes on like this:
 //
-//	live := Live{Policy: policy, Moment: plan.Moment{Now: now, Model: model, Terms: table.For(model)}, Earlier: earlier}
+//	live := Live{Policy: policy, RequestInfo: plan.RequestInfo{Now: now, Model: model, Pricing: table.For(model)}, Earlier: earlier}
 //	decision, err := t.Step(&state, live)
 //	decision.Choice, notices, err = t.Review(ctx, judge, decision.Choice, policy)
 //	cut, err := t.Admit(Request{Edits: t.Edits(decision.Choice, policy), Policy: policy, Earlier: earlier})
@@ -39,7 +39,7 @@ func (t *Transcript) Step(state *plan.State, live Live) (plan.Decision, error) {
 	history.Grow(t.Items, t.Messages)
 	c.replace(live.Earlier)
 	c.restore(live.Restored)
-	return c.decide(state, live.Moment)
+	return c.decide(state, live.RequestInfo)
 }
 
 // histories holds room for a copy of a history's items, which every step needs and none keeps.

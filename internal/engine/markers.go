@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/marker"
-	"github.com/gobstopper/gobstopper/internal/outline"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/gobstopper/gobstopper/internal/judge"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/splice"

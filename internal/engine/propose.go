@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/gobstopper/gobstopper/internal/judge"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )

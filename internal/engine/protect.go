@@ -3,7 +3,7 @@ package engine
 import (
 	"slices"
 
-	"github.com/gobstopper/gobstopper/internal/protect"
+	"github.com/gobstopper/gobstopper/internal/admit/protect"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
-	"github.com/gobstopper/gobstopper/internal/judge"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )

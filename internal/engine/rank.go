@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobstopper/gobstopper/internal/callinput"
-	"github.com/gobstopper/gobstopper/internal/outline"
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )

@@ -3,7 +3,7 @@ package engine
 import (
 	"bytes"
 
-	"github.com/gobstopper/gobstopper/internal/callinput"
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gobstopper/gobstopper/internal/callinput"
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gobstopper/gobstopper/internal/judge"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/plan"
 )
 

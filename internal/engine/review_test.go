@@ -10,8 +10,8 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/admit"
 	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
-	"github.com/gobstopper/gobstopper/internal/judge"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/transcript"

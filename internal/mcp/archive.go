@@ -14,8 +14,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/marker"
-	"github.com/gobstopper/gobstopper/internal/page"
-	"github.com/gobstopper/gobstopper/internal/search"
+	"github.com/gobstopper/gobstopper/internal/session/page"
+	"github.com/gobstopper/gobstopper/internal/session/search"
 )
 
 type searchInput struct {

@@ -18,8 +18,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/search"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/search"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 

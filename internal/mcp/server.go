@@ -15,8 +15,8 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/search"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/search"
 )
 
 // Config says what a server may see.

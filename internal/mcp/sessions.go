@@ -12,7 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/catalog"
+	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 

@@ -94,13 +94,13 @@ func wantReason(t *testing.T, c Choice, cut bool, part string) {
 	}
 }
 
-var testTerms = Terms{Window: 1_000_000, Read: 0.1, Short: Cache{5 * time.Minute, 1.25}, Long: Cache{time.Hour, 2}}
+var testTerms = ModelPricing{Window: 1_000_000, Read: 0.1, Short: Cache{5 * time.Minute, 1.25}, Long: Cache{time.Hour, 2}}
 
 // talk is a live conversation with a provider that counts fixed tokens and a token for every four bytes.
 type talk struct {
 	*history
 	policy Policy
-	moment Moment
+	moment RequestInfo
 	state  State
 	clues  Clues
 	fixed  int64
@@ -113,7 +113,7 @@ type talk struct {
 }
 
 func newTalk() *talk {
-	return &talk{history: started(), policy: Default(), fixed: 20_000, moment: Moment{Now: time.Unix(1e9, 0), Model: "m", Terms: testTerms}}
+	return &talk{history: started(), policy: Default(), fixed: 20_000, moment: RequestInfo{Now: time.Unix(1e9, 0), Model: "m", Pricing: testTerms}}
 }
 
 // send waits, and then makes a request and its cut.

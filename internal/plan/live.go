@@ -7,13 +7,13 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// Moment is what a live decision depends on besides the history, the policy and the state.
-type Moment struct {
+// RequestInfo is what a live decision depends on besides the history, the policy and the state.
+type RequestInfo struct {
 	// Now is when the request is to be sent.
 	Now time.Time
 	// Model is the model's name, which is only compared: each model has a cache of its own.
-	Model string
-	Terms Terms
+	Model   string
+	Pricing ModelPricing
 	// TooLong is set when the provider has just refused this request for its size.
 	TooLong bool
 }
@@ -52,7 +52,7 @@ type Decision struct {
 
 // Live decides whether to cut a request now. h is the request as already cut; Live marks in it the
 // results that the loop guard keeps. The state is only read.
-func Live(h *History, p Policy, state *State, m Moment, clues Clues) Decision {
+func Live(h *History, p Policy, state *State, m RequestInfo, clues Clues) Decision {
 	before := state.thread(h.name)
 	if before.At.IsZero() {
 		before.Rates = state.rates(m.Model)
@@ -82,7 +82,7 @@ func Live(h *History, p Policy, state *State, m Moment, clues Clues) Decision {
 }
 
 // liveRule is the elide strategy. A prompt that the provider refused counts as past the trigger.
-func liveRule(h *History, p Policy, m Moment) (Choice, Cause) {
+func liveRule(h *History, p Policy, m RequestInfo) (Choice, Cause) {
 	if !m.TooLong {
 		return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because("the estimate, %d tokens, is past the trigger of %d", h.estimate, p.Trigger), PastTrigger
 	}

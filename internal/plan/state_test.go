@@ -103,7 +103,7 @@ func TestRepeatedRefetchingCutsLessExceptNearTheWindow(t *testing.T) {
 	if caution := k.state.Caution(); len(d.Picks) != 4 || !strings.Contains(caution, "fetched 3 cut outputs again, so 2 times") {
 		t.Errorf("%d picks; caution %q", len(d.Picks), caution)
 	}
-	k.moment.Terms.Window = 62_000
+	k.moment.Pricing.Window = 62_000
 	if d := k.send(0); len(d.Picks) != 8 {
 		t.Errorf("near the window: %d picks", len(d.Picks))
 	}

@@ -13,7 +13,7 @@ const refusedAsTooLong = "the provider refused the prompt as too long"
 type timing struct {
 	history     *History
 	policy      Policy
-	moment      Moment
+	moment      RequestInfo
 	count       Count
 	content     Content
 	before, now *thread
@@ -21,7 +21,7 @@ type timing struct {
 
 func (t *timing) decide() (Choice, Cause) {
 	p := t.policy
-	if t.moment.TooLong || t.moment.Terms.Window > 0 && p.Floor >= t.moment.Terms.Near() { // such a floor leaves no room in the window
+	if t.moment.TooLong || t.moment.Pricing.Window > 0 && p.Floor >= t.moment.Pricing.Near() { // such a floor leaves no room in the window
 		p.Floor = min(p.Floor, t.count.Tokens/2)
 	}
 	if t.moment.TooLong {
@@ -29,7 +29,7 @@ func (t *timing) decide() (Choice, Cause) {
 		return t.choose(p).because(refusedAsTooLong), TooLong
 	}
 	if t.urgent(p) {
-		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.moment.Terms.Window), NearWindow
+		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.moment.Pricing.Window), NearWindow
 	}
 	p = t.policy
 	p.KeepRecent = min(p.KeepRecent, limits.MaxItems) * t.now.Guard.widening()
@@ -64,8 +64,8 @@ func large(saves, tokens int64) bool { return saves >= tokens/5 }
 // the next small one waits until half of the room that was left is gone: however large the part of
 // the prompt that can't be cut, they come no oftener than the window demands.
 func (t *timing) urgent(p Policy) bool {
-	tokens, window, squeezed := t.count.Tokens, t.moment.Terms.Window, t.now.Squeezed
-	if window == 0 || t.now.Peak > window || tokens < t.moment.Terms.Near() { // a peak past the window shows that it is larger
+	tokens, window, squeezed := t.count.Tokens, t.moment.Pricing.Window, t.now.Squeezed
+	if window == 0 || t.now.Peak > window || tokens < t.moment.Pricing.Near() { // a peak past the window shows that it is larger
 		if tokens < squeezed-squeezed/5 {
 			t.now.Squeezed = 0
 		}
@@ -97,7 +97,7 @@ func (t *timing) timely(saves int64) (Cause, string) {
 	if tokens >= t.policy.Trigger && large(saves, tokens) && (!t.now.Declined || since >= t.policy.MinInterval) {
 		return PastTrigger, fmt.Sprintf("the context, %d tokens, is past the trigger of %d", tokens, t.policy.Trigger)
 	}
-	terms, cache := t.moment.Terms, t.moment.Terms.Cache(t.now.LongCache)
+	terms, cache := t.moment.Pricing, t.moment.Pricing.Cache(t.now.LongCache)
 	perRequest := terms.carry(saves)
 	t.now.Rent += perRequest
 	rent := t.now.Rent + requestsAhead*perRequest

@@ -27,7 +27,7 @@ func TestACutWaitsForAPromptUnlessMidTurnIsSet(t *testing.T) {
 func TestACutWaitsUntilRentReachesItsPrice(t *testing.T) {
 	requests := func(long bool, read float64) int {
 		k := newTalk()
-		k.long, k.moment.Terms.Read = long, read
+		k.long, k.moment.Pricing.Read = long, read
 		k.send(0)
 		k.read(1, 44_000).add(transcript.Text, 160_000).read(8, 40)
 		k.send(0)
@@ -94,7 +94,7 @@ func TestALargeFixedPromptCausesNoRunOfSmallCuts(t *testing.T) {
 	}
 	for _, fixed := range []int64{135_000, 150_000, 175_000} {
 		k = newTalk()
-		k.fixed, k.moment.Terms.Window = fixed, 200_000
+		k.fixed, k.moment.Pricing.Window = fixed, 200_000
 		var peak int64
 		for range 150 {
 			peak = max(peak, k.work(1, 4000).sent)
@@ -108,7 +108,7 @@ func TestALargeFixedPromptCausesNoRunOfSmallCuts(t *testing.T) {
 
 func TestNearTheWindowNoSettingPreventsACut(t *testing.T) {
 	k := newTalk()
-	k.policy.Trigger, k.policy.Floor, k.moment.Terms.Window = 900_000, 800_000, 200_000
+	k.policy.Trigger, k.policy.Floor, k.moment.Pricing.Window = 900_000, 800_000, 200_000
 	if k.work(80, 8000); len(k.cuts) != 1 || k.cuts[0].Cause != NearWindow || k.cuts[0].Tokens > 162_100 {
 		t.Errorf("the cuts are %+v", k.cuts)
 	}
@@ -116,7 +116,7 @@ func TestNearTheWindowNoSettingPreventsACut(t *testing.T) {
 
 func TestUsagePastTheWindowShowsThatItIsLarger(t *testing.T) {
 	k := newTalk()
-	k.fixed, k.moment.Terms.Window = 201_000, 200_000
+	k.fixed, k.moment.Pricing.Window = 201_000, 200_000
 	if k.work(20, 8000); len(k.cuts) > 0 {
 		t.Errorf("cut because %s", k.cuts[0].Reason)
 	}

@@ -19,7 +19,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
-	"github.com/gobstopper/gobstopper/internal/prices"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/sample"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/providertest"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 // cutOnce returns an agent that has been cut once, and has thought five times since.

@@ -19,9 +19,9 @@ type decision struct {
 // decide asks the planner about a new cut. If none may be made it asks all the same, since the planner counts every request.
 func (p *pass) decide(ctx context.Context, mayStore bool) (decision, error) {
 	live := engine.Live{
-		Policy:  p.settings.Policy,
-		Moment:  plan.Moment{Now: p.out.sent.at, Model: p.t.Meta.Model, Terms: p.terms, TooLong: p.rejected == tooLong || p.state.TooLong},
-		Earlier: p.carried.earlier, Restored: p.carried.restored,
+		Policy:      p.settings.Policy,
+		RequestInfo: plan.RequestInfo{Now: p.out.sent.at, Model: p.t.Meta.Model, Pricing: p.terms, TooLong: p.rejected == tooLong || p.state.TooLong},
+		Earlier:     p.carried.earlier, Restored: p.carried.restored,
 	}
 	wanted := p.purpose == turn && p.rejected != staleThinking || p.purpose == aside && p.rejected == tooLong
 	live.Policy.Enabled = live.Policy.Enabled && mayStore && wanted && p.elides()

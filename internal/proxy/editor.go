@@ -19,7 +19,7 @@ type editor struct {
 	*exchange
 	origin       origin
 	conversation *conversation
-	terms        plan.Terms
+	terms        plan.ModelPricing
 	longCache    bool
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/providertest"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 func echo(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(sure(io.ReadAll(r.Body))) }

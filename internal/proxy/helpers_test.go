@@ -19,7 +19,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/marker"
-	"github.com/gobstopper/gobstopper/internal/providertest"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 const secretKey = "dummy-key-kept-out-of-logs"

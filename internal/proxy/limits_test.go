@@ -18,8 +18,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/limits"
-	"github.com/gobstopper/gobstopper/internal/providertest"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 // summing is an upstream that answers with the size and the checksum of what it was sent.

@@ -10,8 +10,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
-	"github.com/gobstopper/gobstopper/internal/providertest"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 const stub = "Wasted call — file unchanged since your last Read. Refer to that earlier tool_result instead."

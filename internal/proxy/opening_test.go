@@ -10,8 +10,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/gobstopper/gobstopper/internal/providertest"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 func responsesRequest() []byte {

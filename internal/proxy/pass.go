@@ -65,7 +65,7 @@ func (p *pass) run(ctx context.Context, mayStore bool) error {
 	p.record.Reason = p.reason(decision.choice)
 	p.written.Reset()
 	p.written.Grow(p.carried.size())
-	return cut.Carry(ctx, nil, p)
+	return cut.Commit(ctx, nil, p)
 }
 
 // withhold leaves out the thinking that the request's edits invalidate, and reports whether those edits are yet to be sealed.

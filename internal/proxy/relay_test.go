@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/providertest"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 const hello = `{"model":"m","stream":true,"messages":[{"role":"user","content":"Hello"}]}`

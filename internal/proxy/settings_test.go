@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/judge"
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/providertest"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 func strategy(name plan.Strategy) func(*config.Settings) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/providertest"
+	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
 // In each of these tests the provider checks every signature, and agent.turn fails on a refusal.

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/engine"
-	"github.com/gobstopper/gobstopper/internal/publish"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -80,7 +80,7 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 			return nil, err
 		}
 	}
-	draft, err := publish.Create(made.Path)
+	draft, err := fileio.NewDraft(made.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func copyTitle(title string, now time.Time) string {
 
 // destination ends the road at a file.
 type destination struct {
-	*publish.Draft
+	*fileio.Draft
 	session *Session
 	store   Store
 	made    *Copy

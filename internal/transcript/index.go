@@ -22,6 +22,12 @@ type Format interface {
 	Index(doc Doc, options Options) (*Index, error)
 }
 
+// SignedThinking is a [Format] in which the provider signs each thinking block.
+type SignedThinking interface {
+	// Signature returns the signature in the bytes of a thinking item.
+	Signature(block []byte) []byte
+}
+
 // Options say how much of a document to index.
 type Options struct {
 	// Past asks for Index.Earlier and Index.Abandoned as well.

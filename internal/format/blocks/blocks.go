@@ -83,3 +83,15 @@ func Read(c *jsonspan.Cursor) (transcript.Item, jsonspan.Value) {
 func textItem(text jsonspan.Value) transcript.Item {
 	return transcript.Item{Kind: transcript.Text, Span: text.Span(), Bytes: text.TextLen()}
 }
+
+// Signature returns what the provider signed a thinking block with. A redacted block has only its data.
+func Signature(block []byte) []byte {
+	var signature []byte
+	c := jsonspan.New(block, 0)
+	for key := range c.Members() {
+		if string(key) == "signature" || string(key) == "data" {
+			signature = c.Value().AppendText(signature)
+		}
+	}
+	return signature
+}

@@ -3,6 +3,7 @@
 package claude
 
 import (
+	"github.com/gobstopper/gobstopper/internal/format/blocks"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -13,6 +14,9 @@ type Format struct{}
 
 // Name implements [transcript.Format].
 func (Format) Name() string { return "claude" }
+
+// Signature implements [transcript.SignedThinking].
+func (Format) Signature(block []byte) []byte { return blocks.Signature(block) }
 
 // Recognises reports whether doc starts like a Claude Code session.
 func (Format) Recognises(doc transcript.Doc) (bool, error) {

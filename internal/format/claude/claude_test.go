@@ -128,7 +128,7 @@ func TestACopyIsCutLooseFromItsSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	out := new(formattest.Memory)
-	if err := cut.Carry(t.Context(), &transcript.Copy{ID: "new", Title: "Copy", Tokens: 1234}, out); err != nil {
+	if err := cut.Commit(t.Context(), &transcript.Copy{ID: "new", Title: "Copy", Tokens: 1234}, out); err != nil {
 		t.Fatal(err)
 	}
 	copied := formattest.Load(t, claude.Format{}, out.Bytes())

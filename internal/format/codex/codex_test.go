@@ -115,7 +115,7 @@ func copyOf(t *testing.T, source *engine.Transcript, request engine.Request) str
 		t.Fatal(err)
 	}
 	out := new(formattest.Memory)
-	if err := cut.Carry(t.Context(), &transcript.Copy{ID: "new"}, out); err != nil {
+	if err := cut.Commit(t.Context(), &transcript.Copy{ID: "new"}, out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

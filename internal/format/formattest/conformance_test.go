@@ -47,7 +47,7 @@ func elideAll(t testing.TB, f Format, source *engine.Transcript) *Memory {
 	if err != nil {
 		t.Fatal(err)
 	}
-	out, err := f.Carry(cut)
+	out, err := f.Commit(cut)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -199,7 +199,7 @@ func TestACopyHasItsOwnIDAndEndsWithItsSummary(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		out, err := f.Carry(cut)
+		out, err := f.Commit(cut)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gobstopper/gobstopper/internal/devinstore"
 	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/format/devin"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/session/devinstore"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 

@@ -62,17 +62,17 @@ func Load(t testing.TB, format transcript.Format, data []byte) *engine.Transcrip
 	return loaded
 }
 
-// CopyID is the id of the copies that Carry makes.
+// CopyID is the id of the copies that Commit makes.
 const CopyID = "c0b7c0b7-0000-4000-8000-000000000001"
 
-// Carry takes an admitted cut to memory: as a copy if the format is a saved one.
-func (f Format) Carry(cut *engine.Cut) (*Memory, error) {
+// Commit takes an admitted cut to memory: as a copy if the format is a saved one.
+func (f Format) Commit(cut *engine.Cut) (*Memory, error) {
 	var as *transcript.Copy
 	if f.Saved {
 		as = &transcript.Copy{ID: CopyID, Title: "Copy", Now: time.Date(2026, 3, 3, 0, 0, 0, 0, time.UTC)}
 	}
 	to := new(Memory)
-	return to, cut.Carry(context.Background(), as, to)
+	return to, cut.Commit(context.Background(), as, to)
 }
 
 // Memory is a destination that keeps everything in memory.

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	correspondenceDir = "internal/correspondence"
+	correspondenceDir = "internal/test/correspondence"
 	committedFile     = correspondenceDir + "/testdata/cases.jsonl"
 
 	allCases       = 10_000

@@ -1,6 +1,6 @@
 import Cases.Generate
 
-/-! Prints generated cases with what the model makes of them, one JSON object a line, for `internal/correspondence`. -/
+/-! Prints generated cases with what the model makes of them, one JSON object a line, for `internal/test/correspondence`. -/
 
 /-- No string here holds a character that JSON would escape. -/
 def quoted (s : String) : String := "\"" ++ s ++ "\""

@@ -1,6 +1,6 @@
 import Model.Planner
 
-/-! The judge, after `internal/judge`. -/
+/-! The judge, after `internal/engine/judge`. -/
 
 /-- For each record id, the percent chance that its text is needed, or nothing for a missing or garbled answer. -/
 abbrev Answers := Nat → Option Nat

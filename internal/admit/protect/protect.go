@@ -1,0 +1,105 @@
+// Package protect decides whether the protect setting names a tool call. Where
+// a command leaves it open whether a word is a path, it errs toward protecting.
+package protect
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+)
+
+// Valid reports whether a pattern is a well-formed glob.
+func Valid(pattern string) bool { return pattern != "" && doublestar.ValidatePattern(pattern) }
+
+// Matcher matches calls against valid patterns.
+type Matcher struct {
+	patterns, globs []string
+	dir             string
+}
+
+// New returns the matcher for a history that uses these tools and ran in dir, which may be "".
+// A pattern that is exactly the name of one of the tools is not also tried as a path.
+func New(patterns []string, tools map[string]bool, dir string) *Matcher {
+	m := &Matcher{patterns: patterns, dir: slashes(dir)}
+	for _, pattern := range patterns {
+		if tools[pattern] {
+			continue
+		}
+		// As in .gitignore, a folder stands for all that is in it.
+		glob := path.Join(strings.TrimPrefix(pattern, "~/"), "**")
+		if !path.IsAbs(glob) {
+			glob = "**/" + glob
+		}
+		m.globs = append(m.globs, glob)
+	}
+	return m
+}
+
+// Tool reports whether a pattern names the tool.
+func (m *Matcher) Tool(name string) bool { return name != "" && matchesAny(m.patterns, name) }
+
+// Input reports whether a pattern names a path in a call's input, a JSON value, or a tool that its script calls.
+func (m *Matcher) Input(input []byte) bool {
+	for _, text := range callinput.Strings(input, prose...) {
+		if m.text(text) {
+			return true
+		}
+	}
+	return false
+}
+
+// prose holds the fields of common tools that are words or a file's content, and neither a path nor a command.
+var prose = []string{"description", "justification", "explanation", "content", "old_string", "new_string", "oldString", "newString", "todos"}
+
+var scriptCall = regexp.MustCompile(`\btools\.(\w+)`)
+
+// text looks in a string that may be a path, a shell command, a patch or a script.
+func (m *Matcher) text(text string) bool {
+	for _, call := range scriptCall.FindAllStringSubmatch(text, -1) {
+		if m.Tool(call[1]) {
+			return true
+		}
+	}
+	if len(m.globs) == 0 {
+		return false
+	}
+	return m.pieces(text) || strings.Contains(text, `\`) && m.pieces(callinput.Unescape(text))
+}
+
+// pieces tries each line, what stands between quotes, and each word.
+func (m *Matcher) pieces(text string) bool {
+	const escapedSpace = "\x00"
+	text = strings.ReplaceAll(text, `\ `, escapedSpace)
+	for _, separators := range []string{"\r\n", "\r\n\"'`", "\r\n\"'` \t;|&<>(){},=:"} {
+		for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if m.path(strings.ReplaceAll(piece, escapedSpace, " ")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (m *Matcher) path(name string) bool {
+	const longestPath = 4096
+	if len(name) > longestPath {
+		return false
+	}
+	name = path.Clean(slashes(name))
+	if matchesAny(m.globs, name) {
+		return true
+	}
+	// Only a word that looks like a file's name is taken to lie in the session's folder.
+	return m.dir != "" && !path.IsAbs(name) && strings.ContainsAny(name, "./") && matchesAny(m.globs, path.Join(m.dir, name))
+}
+
+func slashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }
+
+func matchesAny(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}

@@ -1,0 +1,88 @@
+package client
+
+import (
+	"cmp"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+const (
+	anthropicURL = "ANTHROPIC_BASE_URL"
+	openAIURL    = "OPENAI_BASE_URL"
+)
+
+// environment is a list of NAME=VALUE, in which the last of a name counts.
+type environment []string
+
+func (e environment) get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e *environment) set(name, value string) { *e = append(*e, name+"="+value) }
+
+func (e *environment) setDefault(name, value string) { e.set(name, cmp.Or(e.get(name), value)) }
+
+// bypassWebProxy keeps a client from sending its requests for loopback to a company's web proxy.
+func (e *environment) bypassWebProxy() {
+	for _, pair := range [][2]string{{"no_proxy", "NO_PROXY"}, {"NO_PROXY", "no_proxy"}} {
+		e.set(pair[0], withLoopback(cmp.Or(e.get(pair[0]), e.get(pair[1]))))
+	}
+}
+
+func withLoopback(hosts string) string {
+	if hosts == "*" || slices.Contains(strings.Split(hosts, ","), "127.0.0.1") {
+		return hosts
+	}
+	return strings.TrimPrefix(hosts+",127.0.0.1", ",")
+}
+
+// arguments are those of a client's command line.
+type arguments []string
+
+// flag is one use of a flag that takes a value, in arguments[start:end].
+type flag struct {
+	value      string
+	start, end int
+}
+
+// options is the part before "--", after which nothing is a flag.
+func (a arguments) options() arguments {
+	if end := slices.Index(a, "--"); end >= 0 {
+		return a[:end]
+	}
+	return a
+}
+
+func (a arguments) has(names ...string) bool {
+	return slices.ContainsFunc(a.options(), func(arg string) bool { return slices.Contains(names, arg) })
+}
+
+// flags finds "--name value", "--name=value" and, for a short name, "-nvalue".
+func (a arguments) flags(names ...string) []flag {
+	var found []flag
+	for i, args := 0, a.options(); i < len(args); i++ {
+		for _, name := range names {
+			rest, named := strings.CutPrefix(args[i], name)
+			if named && rest == "" && i+1 < len(args) {
+				found, i = append(found, flag{args[i+1], i, i + 2}), i+1
+				break
+			}
+			if value, assigned := strings.CutPrefix(rest, "="); named && (assigned || rest != "" && len(name) == len("-n")) {
+				found = append(found, flag{value, i, i + 1})
+			}
+		}
+	}
+	return found
+}
+
+// last is the last use of a flag, or an empty one before the first argument.
+func (a arguments) last(names ...string) flag {
+	found := append([]flag{{}}, a.flags(names...)...)
+	return found[len(found)-1]
+}

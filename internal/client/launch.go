@@ -1,0 +1,189 @@
+// Package client starts a client with its requests pointed at proxies, by flags and environment alone.
+// It reads the client's settings to learn where those requests would have gone, and never writes them.
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// Other is the name of a client that is not known, and gets the usual base URL variables.
+const Other = "other"
+
+// ErrNoMCP refuses to register the MCP server with a client that is not known.
+var ErrNoMCP = errors.New("--mcp needs claude, codex or opencode")
+
+// API is the kind of provider that a route leads to.
+type API int
+
+// The APIs.
+const (
+	Anthropic API = iota
+	OpenAI
+)
+
+// Route is one base URL in a client's settings.
+type Route struct {
+	API API
+	// Gateway is the base URL that the user has there, or "" for the provider's own.
+	Gateway string
+	// Spare marks a route that the client is not about to use. An upstream flag is not meant for it.
+	Spare bool
+}
+
+// Options say what to launch.
+type Options struct {
+	// Argv is the client's command line, and Env its environment.
+	Argv, Env []string
+	// Self is the path of the gobstopper program.
+	Self string
+	// MCP, if set, holds the arguments with which Self is registered as an MCP server.
+	MCP []string
+	// Serve starts a proxy for a route and returns its URL. If whole is set, that URL stands for the whole of
+	// the route's gateway. Otherwise it stands for a provider's host, after which a path may need /v1.
+	Serve func(Route) (url string, whole bool, err error)
+	// Setenv is told, before any call of Serve, of the variables in the client's settings that a proxy needs to reach a provider.
+	Setenv func(name, value string) error
+}
+
+// Launch is a client that is ready to run. Close it.
+type Launch struct {
+	// Notices are what the user should know before it starts.
+	Notices []string
+
+	options Options
+	program string
+	args    arguments
+	env     environment
+	// scratch is a private folder that lasts for the run, or "" until one is needed.
+	scratch string
+	// selfDir is a folder that was put on the PATH so that it leads to gobstopper, or "" if none was needed.
+	selfDir string
+}
+
+var wirings = map[string]func(*Launch, context.Context) error{
+	"claude":   (*Launch).wireClaude,
+	"codex":    (*Launch).wireCodex,
+	"opencode": (*Launch).wireOpencode,
+	Other:      (*Launch).wireOther,
+}
+
+// ClientOf names the client that a program is: "claude", "codex", "opencode" or [Other].
+func ClientOf(program string) string {
+	name := strings.ToLower(filepath.Base(program))
+	if name = strings.TrimSuffix(name, filepath.Ext(name)); wirings[name] == nil {
+		return Other
+	}
+	return name
+}
+
+// Prepare starts the proxies that a client needs, and works out its command line and environment.
+func Prepare(ctx context.Context, options Options) (*Launch, error) {
+	program, err := exec.LookPath(options.Argv[0])
+	if err != nil {
+		return nil, err
+	}
+	l := &Launch{options: options, program: program, args: slices.Clone(options.Argv[1:]), env: slices.Clone(options.Env)}
+	l.reachSelf()
+	if err := wirings[ClientOf(options.Argv[0])](l, ctx); err != nil {
+		l.Close()
+		return nil, err
+	}
+	l.env.bypassWebProxy()
+	return l, nil
+}
+
+// Run gives the client this process's terminal, passes signals on, and returns the client's exit status as a shell would.
+func (l *Launch) Run() (int, error) {
+	cmd := exec.Command(l.program, l.args...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.env, os.Stdin, os.Stdout, os.Stderr
+	return supervise(func() (*os.Process, error) {
+		err := cmd.Start()
+		return cmd.Process, err
+	})
+}
+
+// Close removes what was made for the run.
+func (l *Launch) Close() {
+	if l.scratch != "" {
+		_ = os.RemoveAll(l.scratch) // it is among the system's temporary files
+	}
+}
+
+func (l *Launch) noticef(format string, args ...any) {
+	l.Notices = append(l.Notices, fmt.Sprintf(format, args...))
+}
+
+// baseURL starts a route's proxy and returns what to give the client, whose base URLs usually end in suffix.
+func (l *Launch) baseURL(route Route, suffix string) (string, error) {
+	if route.Gateway != "" && !isWebURL(route.Gateway) { // it is not quoted, since it may hold a key
+		return "", errors.New("a base URL in the client's settings or environment is not an http or https URL")
+	}
+	base, whole, err := l.options.Serve(route)
+	if !whole {
+		base += suffix
+	}
+	return base, err
+}
+
+func isWebURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
+
+func (l *Launch) scratchDir() (_ string, err error) {
+	if l.scratch == "" {
+		l.scratch, err = os.MkdirTemp("", "gobstopper-run-")
+	}
+	return l.scratch, err
+}
+
+// reachSelf makes `gobstopper show`, which a marker tells the agent to run, mean this program.
+func (l *Launch) reachSelf() {
+	found, _ := exec.LookPath("gobstopper")
+	onPath, _ := os.Stat(found)
+	if self, err := os.Stat(l.options.Self); err != nil || os.SameFile(onPath, self) {
+		return
+	}
+	// A folder with only a link hides no other program. Windows seldom allows one.
+	dir, err := l.scratchDir()
+	if err != nil || runtime.GOOS == "windows" || os.Symlink(l.options.Self, filepath.Join(dir, "gobstopper")) != nil {
+		dir = filepath.Dir(l.options.Self)
+	}
+	l.selfDir = dir
+	l.env.set("PATH", l.withSelf(l.env.get("PATH")))
+}
+
+func (l *Launch) withSelf(path string) string {
+	return l.selfDir + string(os.PathListSeparator) + strings.TrimPrefix(path, l.selfDir+string(os.PathListSeparator))
+}
+
+// home is the folder that a variable names, or else a folder in the user's home.
+func (l *Launch) home(variable, standard string) string {
+	user, _ := os.UserHomeDir() // a client with no home has no settings there
+	return cmp.Or(l.env.get(variable), filepath.Join(user, standard))
+}
+
+func (l *Launch) wireOther(context.Context) error {
+	if l.options.MCP != nil {
+		return ErrNoMCP
+	}
+	l.noticef("%s is not claude, codex or opencode, so it is only given ANTHROPIC_BASE_URL and OPENAI_BASE_URL.", filepath.Base(l.program))
+	anthropic, err := l.baseURL(Route{API: Anthropic, Gateway: l.env.get(anthropicURL)}, "")
+	if err != nil {
+		return err
+	}
+	openAI, err := l.baseURL(Route{API: OpenAI, Gateway: l.env.get(openAIURL)}, "/v1")
+	l.env.set(anthropicURL, anthropic)
+	l.env.set(openAIURL, openAI)
+	return err
+}

@@ -1,0 +1,222 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// fixture is a home with a project in it, and programs that are only looked up.
+type fixture struct {
+	*testing.T
+	home   string
+	env    []string
+	mcp    []string
+	routes []Route
+	// adopted is the proxies' own environment.
+	adopted environment
+}
+
+func newFixture(t *testing.T, files map[string]string) *fixture {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-ins for the clients are shell scripts")
+	}
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{T: t, home: home}
+	for _, name := range []string{"bin/claude", "bin/codex", "bin/aider", "bin/gobstopper", "project/.git/HEAD"} {
+		f.write(name, "")
+	}
+	for name, text := range files {
+		f.write(name, strings.ReplaceAll(text, "$HOME", home))
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("PATH", filepath.Join(home, "bin"))
+	t.Chdir(filepath.Join(home, "project"))
+	return f
+}
+
+func (f *fixture) write(name, text string) {
+	path := filepath.Join(f.home, name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o700)); err != nil {
+		f.Fatal(err)
+	}
+}
+
+func (f *fixture) try(argv ...string) (*Launch, error) {
+	f.routes = nil
+	return Prepare(f.Context(), Options{
+		Argv: argv, Env: f.env, Self: filepath.Join(f.home, "bin", "gobstopper"), MCP: f.mcp,
+		Setenv: func(name, value string) error { f.adopted.set(name, value); return nil },
+		Serve: func(route Route) (string, bool, error) {
+			f.routes = append(f.routes, route)
+			return fmt.Sprint("http://proxy", len(f.routes)), route.Gateway != "", nil
+		},
+	})
+}
+
+func (f *fixture) prepare(argv ...string) *Launch {
+	f.Helper()
+	l, err := f.try(argv...)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Cleanup(l.Close)
+	return l
+}
+
+func (f *fixture) expect(routes ...Route) {
+	f.Helper()
+	if !slices.Equal(f.routes, routes) {
+		f.Errorf("the routes are %+v, want %+v", f.routes, routes)
+	}
+}
+
+const claudeGateway = `{"env":{"ANTHROPIC_BASE_URL":"https://gateway.example/a"}}`
+
+func TestClaudesArgumentsStayAsTheyAreWhereTheEnvironmentIsEnough(t *testing.T) {
+	f := newFixture(t, map[string]string{"project/mine.json": `{"model":"opus"}`})
+	l := f.prepare("claude", "--settings", "mine.json", "--", "--settings={")
+	f.expect(Route{API: Anthropic})
+	if len(l.args) != 4 || l.args[1] != "mine.json" || l.env.get(anthropicURL) != "http://proxy1" || l.env.get("ENABLE_TOOL_SEARCH") != "true" {
+		t.Errorf("%q with %q", l.args, l.env)
+	}
+}
+
+func TestInlineSettingsAreMergedInPlace(t *testing.T) {
+	f := newFixture(t, map[string]string{".claude/settings.json": "\ufeff" + claudeGateway})
+	l := f.prepare("claude", "-c", `--settings={"big":12345678901234567890,"env":{"A":"b"}}`, "hello")
+	f.expect(Route{API: Anthropic, Gateway: "https://gateway.example/a"})
+	want := arguments{"-c", "--settings", `{"big":12345678901234567890,"env":{"A":"b","ANTHROPIC_BASE_URL":"http://proxy1"}}`, "hello"}
+	if !slices.Equal(l.args, want) || l.scratch != "" {
+		t.Errorf("%q, with files in %q", l.args, l.scratch)
+	}
+}
+
+func TestASettingsFileStaysOffTheCommandLine(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"project/mine.json": `{"env":{"ANTHROPIC_BASE_URL":"https://g.example/secret","TOKEN":"secret"},"permissions":{"deny":["Read(/a)","Read(//b)","Bash(/c)"]}}`,
+	})
+	l := f.prepare("claude", "--settings", "mine.json")
+	data, _ := os.ReadFile(l.args[1])
+	rules := fmt.Sprintf(`["Read(/%s/project/a)","Read(//b)","Bash(/c)"]`, f.home)
+	if info, err := os.Stat(l.args[1]); err != nil || info.Mode() != 0o600 || strings.Contains(strings.Join(l.args, " "), "secret") ||
+		!strings.Contains(string(data), `"TOKEN":"secret"`) || !strings.Contains(string(data), rules) {
+		t.Errorf("%q: %v: %s", l.args, err, data)
+	}
+	l.Close()
+	if _, err := os.Stat(l.args[1]); err == nil {
+		t.Error("the merged settings were left behind")
+	}
+}
+
+func TestAProjectChoosesTheUpstreamOnlyOnceItIsTrusted(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"project/.claude/settings.json": claudeGateway,
+		".claude.json":                  `{"projects":{"$HOME":{"hasTrustDialogAccepted":true}}}`,
+	})
+	if l := f.prepare("claude"); len(l.Notices) != 1 {
+		t.Errorf("the notices are %q", l.Notices)
+	}
+	f.expect(Route{API: Anthropic})
+	f.write(".claude.json", fmt.Sprintf(`{"projects":{"%s/project":{"hasTrustDialogAccepted":true}}}`, f.home))
+	f.prepare("claude")
+	f.expect(Route{API: Anthropic, Gateway: "https://gateway.example/a"})
+}
+
+func TestTheProxyTakesTheWayOutThatClaudesTrustedSettingsName(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		".claude/settings.json":         `{"env":{"HTTPS_PROXY":"http://web.example:3128","NO_PROXY":"inside.example","NODE_EXTRA_CA_CERTS":"/ca.pem"}}`,
+		"project/.claude/settings.json": `{"env":{"HTTPS_PROXY":"http://untrusted.example"}}`,
+	})
+	l := f.prepare("claude")
+	if want := (environment{"NODE_EXTRA_CA_CERTS=/ca.pem", "HTTPS_PROXY=http://web.example:3128", "NO_PROXY=inside.example"}); !slices.Equal(f.adopted, want) {
+		t.Errorf("the proxy was given %q", f.adopted)
+	}
+	const direct = "inside.example,127.0.0.1"
+	if len(l.args) != 2 || !strings.Contains(l.args[1], `"NO_PROXY":"`+direct+`"`) || l.env.get("no_proxy") != direct {
+		t.Errorf("%q with %q", l.args, l.env)
+	}
+}
+
+func TestCodexsLayersAreReadInOrder(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		".codex/config.toml":         "openai_base_url = 'http://user'\r\n[model_providers.own]\r\nbase_url = 'http://own'\r\n",
+		".codex/work.config.toml":    "model_provider = 'own'\nmodel_providers.own.name = 'renamed'",
+		"project/.codex/config.toml": "openai_base_url = 'http://project'",
+	})
+	f.prepare("codex")
+	f.expect(Route{OpenAI, "http://user", false}, Route{OpenAI, "http://own", true})
+	f.prepare("codex", "-pwork")
+	f.expect(Route{OpenAI, "http://user", true}, Route{OpenAI, "http://own", false})
+	f.prepare("codex", "exec", "--ignore-user-config", "--config", `model_providers.new={base_url="http://new"}`, "-c", "model_provider=new")
+	f.expect(Route{OpenAI, "http://new", false}, Route{OpenAI, "", true})
+
+	l := f.prepare("codex", "-c", "a=1", "exec", "-c", "openai_base_url=http://flag", "hello")
+	f.expect(Route{OpenAI, "http://flag", false}, Route{OpenAI, "http://own", true})
+	if want := `-c openai_base_url="http://proxy1" -c model_providers.own.base_url="http://proxy2" hello`; strings.Join(l.args[5:], " ") != want {
+		t.Errorf("the arguments are %q", l.args)
+	}
+	if l := f.prepare("codex", "-c", "model_provider=ollama"); len(l.Notices) != 1 {
+		t.Errorf("the notices for a provider that can't be routed are %q", l.Notices)
+	}
+}
+
+func TestCodexsCommandsFindThisProgramBeforeTheUsersOwnPath(t *testing.T) {
+	f := newFixture(t, map[string]string{".codex/config.toml": "shell_environment_policy.set.PATH = '/mine'"})
+	if l := f.prepare("codex"); strings.Contains(strings.Join(l.args, " "), "PATH") {
+		t.Errorf("with gobstopper on the PATH: %q", l.args)
+	}
+	f.write("other/codex", "")
+	t.Setenv("PATH", filepath.Join(f.home, "other"))
+	if l := f.prepare("codex"); !slices.Contains(l.args, `shell_environment_policy.set.PATH="`+l.scratch+`:/mine"`) {
+		t.Errorf("without it: %q", l.args)
+	}
+}
+
+func TestOpencodeGetsARouteForEachProvider(t *testing.T) {
+	f := newFixture(t, map[string]string{"bin/opencode": `#!/bin/sh
+		if [ "$1" = models ]; then echo openrouter/anthropic/x; echo openai/x; exit; fi
+		echo '{"provider":{"own":{"npm":"@ai-sdk/anthropic","options":{"baseURL":"http://own/v1"}},"openrouter":{}}}'`})
+	f.env = []string{opencodeVariable + `={"provider":{"own":{"options":{"timeout":5}}}}`}
+	l := f.prepare("opencode")
+	f.expect(Route{API: OpenAI}, Route{API: Anthropic, Gateway: "http://own/v1"})
+	want := `{"provider":{"openai":{"options":{"baseURL":"http://proxy1/v1"}},"own":{"options":{"baseURL":"http://proxy2","timeout":5}}}}`
+	if got := l.env.get(opencodeVariable); got != want {
+		t.Errorf("the settings are %s", got)
+	}
+	if l := f.prepare("opencode", "-m", "openrouter/anthropic/x"); len(l.Notices) != 1 {
+		t.Errorf("the notices for a provider that is not routed are %q", l.Notices)
+	}
+}
+
+func TestSettingsThatCannotBeReadStopTheLaunch(t *testing.T) {
+	f := newFixture(t, map[string]string{".codex/config.toml": "model_provider = ", "bin/opencode": "#!/bin/sh\nexit 3"})
+	f.env = []string{anthropicURL + "=secret"}
+	for want, argv := range map[string][]string{
+		"config.toml":       {"codex"},
+		"missing.json":      {"claude", "--settings", "missing.json"},
+		"--settings":        {"claude", "--settings", "{"},
+		"http or https URL": {"claude"},
+		"exit status 3":     {"opencode"},
+	} {
+		if _, err := f.try(argv...); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%q: %v, want an error that names %s", argv, err, want)
+		}
+	}
+}
+
+func TestLoopbackBypassesAWebProxy(t *testing.T) {
+	f := newFixture(t, nil)
+	f.env = []string{"NO_PROXY=.corp"}
+	if env := f.prepare("aider").env; env.get("no_proxy") != ".corp,127.0.0.1" || env.get("NO_PROXY") != ".corp,127.0.0.1" {
+		t.Errorf("the environment is %q", env)
+	}
+}

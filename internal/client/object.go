@@ -1,0 +1,49 @@
+package client
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// object is a user's JSON settings. Whatever is not set here stays as it was written.
+type object map[string]json.RawMessage
+
+func parseObject(data []byte) (object, error) {
+	o := object{}
+	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+		return o, nil
+	}
+	return o, json.Unmarshal(data, &o)
+}
+
+// member is the object under a key, or an empty one.
+func (o object) member(key string) object {
+	var member object
+	if json.Unmarshal(o[key], &member) != nil || member == nil {
+		return object{}
+	}
+	return member
+}
+
+// get reads the value at a path into v, and reports whether there was one of that type.
+func (o object) get(v any, path ...string) bool {
+	if len(path) > 1 {
+		return o.member(path[0]).get(v, path[1:]...)
+	}
+	return json.Unmarshal(o[path[0]], v) == nil
+}
+
+func (o object) set(value any, path ...string) {
+	if len(path) > 1 {
+		member := o.member(path[0])
+		member.set(value, path[1:]...)
+		value = member
+	}
+	o[path[0]] = json.RawMessage(encode(value))
+}
+
+// encode is for strings, lists and objects, with which it can't fail. A JSON string or list of strings is TOML too.
+func encode(value any) string {
+	data, _ := json.Marshal(value)
+	return string(data)
+}

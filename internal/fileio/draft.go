@@ -1,0 +1,89 @@
+package fileio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Draft is a file that nobody can see under its name yet. Only its owner can read it.
+type Draft struct {
+	*os.File
+	path string
+}
+
+// NewDraft starts the file that will be at path, whose folder must exist.
+func NewDraft(path string) (*Draft, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return nil, exists(path)
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".gobstopper-*.tmp")
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		return nil, fmt.Errorf("can't write %s: %w", path, pathErr.Err)
+	}
+	return &Draft{file, path}, err
+}
+
+// Commit makes the draft durable and gives it its name, unless something has taken that name meanwhile.
+func (d *Draft) Commit() error {
+	if err := errors.Join(d.Sync(), d.Close()); err != nil {
+		return err
+	}
+	err := os.Link(d.Name(), d.path)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		err = d.rename()
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return exists(d.path)
+	}
+	if err != nil {
+		return err
+	}
+	if dir, err := os.Open(filepath.Dir(d.path)); err == nil {
+		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
+	}
+	return nil
+}
+
+// rename serves file systems that have no hard links: it claims the name, then moves the draft onto its own claim.
+func (d *Draft) rename() error {
+	claim, err := os.OpenFile(d.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(claim.Close(), os.Rename(d.Name(), d.path)); err != nil {
+		return errors.Join(err, os.Remove(d.path))
+	}
+	return nil
+}
+
+// Discard removes the draft. Defer it: it leaves a committed file in place.
+func (d *Draft) Discard() {
+	_, _ = d.Close(), os.Remove(d.Name())
+}
+
+type existsError string
+
+func (e existsError) Error() string {
+	return string(e) + " already exists, and gobstopper never replaces a file; choose another name"
+}
+
+func (existsError) Unwrap() error { return fs.ErrExist }
+
+func exists(path string) error { return existsError(path) }
+
+// Publish writes all that r gives to a new file at path.
+func Publish(path string, r io.Reader) error {
+	draft, err := NewDraft(path)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if _, err := io.Copy(draft, r); err != nil {
+		return err
+	}
+	return draft.Commit()
+}

@@ -1,0 +1,97 @@
+// Package replay shows what the proxy would have done to a recorded session. It gives the proxy's own
+// planner and gate each request in turn, as a prefix of the session's index, and builds no request bodies.
+// The agent is taken to act as it was recorded, whatever is cut.
+package replay
+
+import (
+	"context"
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Recording is a session as a series of requests.
+type Recording struct {
+	// Notices say where the recorded usage could not be used.
+	Notices []string
+
+	segments []*segment
+}
+
+// Outcome is a recording under one policy. Its figures are estimates.
+type Outcome struct {
+	Requests []Request
+	Cuts     []Cut
+	Totals
+
+	placed []placed
+}
+
+// Request is one call to the model.
+type Request struct {
+	// At is when its answer began. It is zero if the session does not say.
+	At time.Time
+	// Recorded is the size of the prompt with no cuts, and Sent its size under the policy, in tokens.
+	Recorded, Sent int64
+	// Compacted is set on the first request after one of the client's own compactions.
+	Compacted bool
+}
+
+// Cut is a cut that the proxy would have made.
+type Cut struct {
+	// Request is the position in Outcome.Requests of the request that it was made on, and At is that request's.
+	Request int       `json:"request"`
+	At      time.Time `json:"at,omitzero"`
+	Calls   []string  `json:"calls"`
+	// MarkerBytes is the total size of what replaced the outputs.
+	MarkerBytes int64      `json:"marker_bytes"`
+	Before      int64      `json:"tokens_before"`
+	After       int64      `json:"tokens_after"`
+	Cause       plan.Cause `json:"cause"`
+	Reason      string     `json:"reason"`
+}
+
+// placed is a cut in its history.
+type placed struct {
+	segment *segment
+	// items is how many of the segment's items the request held.
+	items   int
+	markers []transcript.Replacement
+}
+
+// Totals sum up the requests of one session or of several.
+type Totals struct {
+	Tokens int64 `json:"tokens_sent"`
+	Peak   int64 `json:"peak_tokens"`
+	// Cost is in plain input tokens: a token counts less if it was read from the cache and more if it was written to it.
+	Cost int64 `json:"input_cost"`
+}
+
+// Add joins other's requests to these.
+func (t *Totals) Add(other Totals) {
+	t.Tokens, t.Peak, t.Cost = limits.Add(t.Tokens, other.Tokens), max(t.Peak, other.Peak), limits.Add(t.Cost, other.Cost)
+}
+
+// New finds the requests of a session, which should have been loaded with [transcript.Options.Past].
+func New(t *engine.Transcript, table prices.Table) *Recording {
+	r, reported := &Recording{}, reportsUsage(t.Index)
+	for _, history := range histories(t.Index) {
+		r.add(t, history, table, reported)
+	}
+	return r
+}
+
+// Run replays the recording under a policy. A policy that is not enabled gives the session as it was.
+func (r *Recording) Run(ctx context.Context, policy plan.Policy) (*Outcome, error) {
+	run := runner{policy: policy, outcome: &Outcome{Cuts: []Cut{}}}
+	for _, s := range r.segments {
+		if err := run.segment(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	return run.outcome, nil
+}

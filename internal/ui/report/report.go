@@ -1,0 +1,89 @@
+// Package report works out what fills a session's context, and shows it on a terminal or as a web page.
+package report
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Report describes one session. Every size is in tokens unless it says otherwise.
+type Report struct {
+	Client   string    `json:"client"`
+	ID       string    `json:"session_id"`
+	Title    string    `json:"title"`
+	Dir      string    `json:"dir"`
+	Model    string    `json:"model"`
+	Started  time.Time `json:"started,omitzero"`
+	Updated  time.Time `json:"updated,omitzero"`
+	Messages int       `json:"messages"`
+
+	Tokens int64 `json:"tokens"`
+	// Reported is set if Tokens rests on the provider's usage, and not on an estimate alone.
+	Reported bool  `json:"tokens_reported"`
+	Peak     int64 `json:"peak_tokens"`
+	// Window is zero where it is not known.
+	Window int64 `json:"window_tokens"`
+
+	Breakdown Breakdown `json:"breakdown"`
+	// Tools and Rereads are largest first, and Results oldest first.
+	Tools   []Tool   `json:"tools"`
+	Rereads []Reread `json:"rereads"`
+	Results []Result `json:"results"`
+
+	Plan     Plan     `json:"plan"`
+	Timeline Timeline `json:"timeline"`
+	Notices  []string `json:"notices"`
+}
+
+// Plan is what apply would do.
+type Plan struct {
+	Strategy plan.Strategy `json:"strategy"`
+	Reason   string        `json:"reason"`
+	Before   int64         `json:"tokens_before"`
+	After    int64         `json:"tokens_after"`
+	Elided   int           `json:"elided"`
+}
+
+// New analyses a session, which should have been loaded with [transcript.Options.Past].
+func New(ctx context.Context, t *engine.Transcript, client string, policy plan.Policy, table prices.Table) (*Report, error) {
+	count := plan.Measure(&t.Segment)
+	r := &Report{
+		Client: client, ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
+		Started: t.Meta.Started, Updated: t.Meta.Updated, Messages: t.Messages,
+		Tokens: count.Tokens, Reported: count.Reported, Peak: count.Tokens, Window: window(t.Index, table), Notices: []string{},
+	}
+	for _, finding := range t.Findings {
+		r.Notices = append(r.Notices, string(finding.Level)+": "+finding.String())
+	}
+	if len(t.Requests) == 0 && t.Fixed == 0 && len(t.Items) > 0 {
+		r.Notices = append(r.Notices, "the current history has no recorded usage, so its size leaves out any system prompt and tools that the file does not hold")
+	}
+	var sizes []int64
+	r.Breakdown, sizes = breakDown(&t.Segment, count)
+	fates, err := r.plan(ctx, t, policy)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.listResults(t, sizes, fates); err != nil {
+		return nil, err
+	}
+	return r, r.replay(ctx, t, policy, table)
+}
+
+// window is what the session says, or else the table, unless the provider is seen to have accepted more than that.
+func window(index *transcript.Index, table prices.Table) int64 {
+	if index.Meta.Window > 0 {
+		return index.Meta.Window
+	}
+	listed := table.For(index.Meta.Model).Window
+	if slices.ContainsFunc(index.Requests, func(r transcript.Request) bool { return r.Model == index.Meta.Model && r.Input > listed }) {
+		return 0
+	}
+	return listed
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"bytes"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gobstopper/gobstopper/internal/format/formattest"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
+)
+
+// checkViews holds both views of a report to what is true of any session.
+func checkViews(t *testing.T, r *Report) {
+	t.Helper()
+	text := asText(t, r, false)
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSuffix(line, "\n"); termtext.Width(line) > columns || termtext.Safe(line) != line {
+			t.Errorf("this line is too wide, or unsafe: %q", line)
+		}
+	}
+	if coloured := asText(t, r, true); coloured == text || regexp.MustCompile("\x1b\\[[0-9;]*m").ReplaceAllString(coloured, "") != text {
+		t.Errorf("colour changes nothing, or more than colour:\n%s", coloured)
+	}
+	page := asPage(t, r)
+	if bad := regexp.MustCompile(`ZgotmplZ|(NaN|Inf)[%,]`).Find(page); bad != nil || bytes.Count(page, []byte(`class="number sized"`)) != len(r.Results) {
+		t.Errorf("the page lacks a result, or holds %q", bad)
+	}
+}
+
+func checkSums(t *testing.T, r *Report) {
+	t.Helper()
+	b := r.Breakdown
+	if sum := b.Fixed + b.Client + b.Person + b.Agent + b.Inputs + b.Results + b.Other; sum != r.Tokens || b.Other < 0 || r.Peak < r.Tokens {
+		t.Errorf("%+v does not add up to %d, or the peak %d is below that", b, r.Tokens, r.Peak)
+	}
+	var byBar int64
+	for _, bar := range r.bars(1) {
+		if bar.Results > 0 {
+			byBar += bar.Tokens
+		}
+	}
+	elided := slices.DeleteFunc(slices.Clone(r.Results), func(result Result) bool { return !result.Elided })
+	if byBar != b.Results || len(elided) != r.Plan.Elided {
+		t.Errorf("the tools have %d of %d tokens, and %d of %d results are elided", byBar, b.Results, len(elided), r.Plan.Elided)
+	}
+}
+
+func TestEveryFormatAndLength(t *testing.T) {
+	for _, format := range formattest.All {
+		for _, steps := range []int{0, 1, 2, 120} {
+			if format.Saved {
+				r := analyseAs(t, format, sample.Work(3, steps), plan.Default())
+				checkSums(t, r)
+				checkViews(t, r)
+			}
+		}
+	}
+}
+
+func TestTheCorpus(t *testing.T) {
+	paths, _ := filepath.Glob("../../../../shared/corpus/*/*.json*")
+	if len(paths) == 0 {
+		t.Skip("../shared/corpus is not here")
+	}
+	homes := session.Homes{Claude: t.TempDir(), Codex: t.TempDir()}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			s, err := homes.Open(session.Entry{Path: path}, transcript.Options{Past: true})
+			check(t, err)
+			defer s.Close()
+			r, err := New(t.Context(), s.Transcript, s.Client(), plan.Default(), nil)
+			check(t, err)
+			checkSums(t, r)
+			checkViews(t, r)
+		})
+	}
+}
+
+func TestWideAndControlCharactersStayInTheirColumns(t *testing.T) {
+	for _, text := range []string{strings.Repeat("長い名前", 40), strings.Repeat("👩‍👩‍👧 ", 60), "\x1b]0;title\a\u202e\r\n" + strings.Repeat("x", 200)} {
+		checkViews(t, withText(t, text))
+	}
+}
+
+func TestTheDemoHasACompactionAndCuts(t *testing.T) {
+	r := analyse(t, sample.Demo(), plan.Default())
+	line, c := r.Timeline, r.chart()
+	if line.compactions() != 1 || len(line.Cuts) < 3 || line.Auto.Peak >= line.Recorded.Peak {
+		t.Errorf("%d compactions, %d cuts, and the totals %+v and %+v", line.compactions(), len(line.Cuts), line.Recorded, line.Auto)
+	}
+	if len(c.Compactions) != 1 || len(c.Cuts) != len(line.Cuts) {
+		t.Errorf("the chart marks %d compactions and %d cuts", len(c.Compactions), len(c.Cuts))
+	}
+	if fixed := r.Breakdown.Fixed; fixed < 13_900 || fixed > 14_100 {
+		t.Errorf("the fixed prompt is %d tokens, and the sample's is 14,000", fixed)
+	}
+	if bytes.Contains(asPage(t, r), []byte("--- PASS")) {
+		t.Error("the page holds tool output")
+	}
+}
+
+func TestACompactionAfterTheLastRequestIsMarked(t *testing.T) {
+	c, format := sample.Work(1, 5), formattest.All[0]
+	c.Steps[4].Compact = true
+	data := format.Bytes(t, c)
+	summary := bytes.Index(data, []byte(sample.CompactSummary))
+	data = data[:summary+bytes.IndexByte(data[summary:], '\n')+1]
+	r, err := New(t.Context(), formattest.Load(t, format.Format, data), format.Name(), plan.Default(), nil)
+	check(t, err)
+	if got := r.chart().Compactions; !slices.Equal(got, []mark{{X: 100}}) || r.Timeline.history() != "4 requests, 1 compaction by the client" {
+		t.Errorf("%s, marked at %v", r.Timeline.history(), got)
+	}
+}
+
+func TestEachResultHasItsReason(t *testing.T) {
+	c := sample.Work(1, 120)
+	c.Steps[0].Calls[0].Tool, c.Steps[1].Calls[0].Output, c.Steps[2].Calls[0].Tool = "AskUserQuestion", "ok", "Precious"
+	last := c.Results()[len(c.Results())-1]
+	policy := plan.Default()
+	policy.Protect, policy.Floor = []string{"Precious"}, 80_000
+	expect := func(call sample.Call, want Fate) {
+		t.Helper()
+		results := analyse(t, c, policy).Results
+		if got := results[slices.IndexFunc(results, func(r Result) bool { return r.Call == call.ID })]; got.Fate != want {
+			t.Errorf("got %+v, want %+v", got, want)
+		}
+	}
+	expect(c.Steps[0].Calls[0], Fate{false, "it holds a person's decision"})
+	expect(c.Steps[1].Calls[0], Fate{false, "a marker would save too little"})
+	expect(c.Steps[2].Calls[0], Fate{false, "the protect setting names it"})
+	expect(c.Steps[3].Calls[0], Fate{true, "it is stale"})
+	expect(c.Steps[100].Calls[0], Fate{false, "the floor is reached without it"})
+	expect(last, Fate{false, "it is recent"})
+	for _, policy.Strategy = range []plan.Strategy{plan.Elide, plan.Server, plan.Native} {
+		expect(c.Steps[3].Calls[0], Fate{false, "apply would elide nothing"})
+	}
+}
+
+func TestAFileIsTheSameHoweverItIsNamedOrRead(t *testing.T) {
+	c := sample.Work(1, 1)
+	for i, call := range []sample.Call{
+		{Tool: "Read", Input: sample.Input{Path: c.Dir + "/a.go"}},
+		{Tool: "Bash", Input: sample.Input{Command: "sed -n 1,9p ./a.go"}},
+		{Tool: "Read", Input: sample.Input{Path: "b.go"}},
+		{Tool: "Edit", Input: sample.Input{Path: "b.go"}},
+		{Tool: "Read", Input: sample.Input{Path: "b.go"}, Failed: true},
+	} {
+		call.ID, call.Output = strings.Repeat("c", i+1), strings.Repeat("x", 400)
+		c.Steps[0].Calls = append(c.Steps[0].Calls, call)
+	}
+	if got := analyse(t, c, plan.Default()).Rereads; !slices.Equal(got, []Reread{{"a.go", 2, 200}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheWindow(t *testing.T) {
+	const model = "claude-haiku-4-5"
+	for _, c := range []struct{ recorded, input, want int64 }{{0, 150_000, 200_000}, {0, 300_000, 0}, {400_000, 300_000, 400_000}} {
+		index := &transcript.Index{Meta: transcript.Meta{Model: model, Window: c.recorded}}
+		index.Requests = []transcript.Request{{Model: model, Input: c.input}}
+		if got := window(index, nil); got != c.want {
+			t.Errorf("%+v: got %d", c, got)
+		}
+	}
+}
+
+func TestTheSparklineKeepsPeaks(t *testing.T) {
+	if got := sparkline([]Request{{Recorded: 0}, {Recorded: 10}, {Recorded: 70}, {Recorded: 5}, {Recorded: 30}, {Recorded: 0}}, 3); got != "▂█▄" {
+		t.Errorf("got %s", got)
+	}
+}

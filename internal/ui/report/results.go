@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
+)
+
+// Result is a tool's output that is in the context.
+type Result struct {
+	Call string `json:"call"`
+	Tool string `json:"tool"`
+	// Subject is the start of the call's command, pattern or path, on one line.
+	Subject string `json:"subject"`
+	Tokens  int64  `json:"tokens"`
+	Bytes   int64  `json:"bytes"`
+	Failed  bool   `json:"failed"`
+	Fate
+}
+
+// Tool sums up the results of one tool.
+type Tool struct {
+	Name    string `json:"tool"`
+	Results int    `json:"results"`
+	Tokens  int64  `json:"tokens"`
+	// Elided is the tokens of those that apply would elide.
+	Elided int64 `json:"elided_tokens"`
+}
+
+// Reread is a file that is in the context more than once, in whole or in part.
+type Reread struct {
+	Path   string `json:"path"`
+	Reads  int    `json:"reads"`
+	Tokens int64  `json:"tokens"`
+}
+
+const longestSubject = 160
+
+// listResults fills in the results, and their sums by tool and by file.
+func (r *Report) listResults(t *engine.Transcript, sizes []int64, fates []Fate) error {
+	r.Results = []Result{}
+	files := map[string]Reread{}
+	for i := range t.Items {
+		item := &t.Items[i]
+		if item.Kind != transcript.Result {
+			continue
+		}
+		var call callinput.Description
+		if item.Call >= 0 {
+			input, err := t.Doc.Bytes(t.Items[item.Call].Span)
+			if err != nil {
+				return err
+			}
+			call = callinput.Describe(item.Tool, input)
+		}
+		r.Results = append(r.Results, Result{
+			Call: item.ID, Tool: cmp.Or(item.Tool, "unknown"), Subject: termtext.Fit(r.local(call.Subject), longestSubject),
+			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Fate: fates[i],
+		})
+		if !item.Failed {
+			r.countReads(files, call.Reads, sizes[i])
+		}
+	}
+	r.Tools, r.Rereads = byTool(r.Results), rereads(files)
+	return nil
+}
+
+// local takes the session's directory off the paths in text.
+func (r *Report) local(text string) string {
+	if len(r.Dir) <= 1 {
+		return text
+	}
+	return strings.NewReplacer(r.Dir+"/", "", r.Dir+`\`, "").Replace(text)
+}
+
+// countReads shares a result's tokens evenly among the files that its call printed.
+func (r *Report) countReads(files map[string]Reread, names []string, tokens int64) {
+	for _, name := range names {
+		name = path.Clean(r.local(name))
+		files[name] = Reread{name, files[name].Reads + 1, limits.Add(files[name].Tokens, tokens/int64(len(names)))}
+	}
+}
+
+func rereads(files map[string]Reread) []Reread {
+	list := []Reread{}
+	for _, file := range files {
+		if file.Reads > 1 {
+			list = append(list, file)
+		}
+	}
+	slices.SortFunc(list, func(a, b Reread) int { return cmp.Or(cmp.Compare(b.Tokens, a.Tokens), cmp.Compare(a.Path, b.Path)) })
+	return list
+}
+
+func byTool(results []Result) []Tool {
+	tools, position := []Tool{}, map[string]int{}
+	for _, result := range results {
+		if _, known := position[result.Tool]; !known {
+			position[result.Tool], tools = len(tools), append(tools, Tool{Name: result.Tool})
+		}
+		tool := &tools[position[result.Tool]]
+		tool.Results++
+		if tool.Tokens = limits.Add(tool.Tokens, result.Tokens); result.Elided {
+			tool.Elided = limits.Add(tool.Elided, result.Tokens)
+		}
+	}
+	slices.SortStableFunc(tools, func(a, b Tool) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	return tools
+}
+
+// numbered is a result with its place among them all, from 1.
+type numbered struct {
+	*Result
+	Number int
+}
+
+// largest returns the results, largest first.
+func (r *Report) largest() []numbered {
+	list := make([]numbered, len(r.Results))
+	for i := range list {
+		list[i] = numbered{&r.Results[i], i + 1}
+	}
+	slices.SortStableFunc(list, func(a, b numbered) int { return cmp.Compare(b.Tokens, a.Tokens) })
+	return list
+}
