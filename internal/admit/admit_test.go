@@ -29,6 +29,18 @@ func history() *transcript.Index {
 	return &transcript.Index{Segment: b.Segment(), Abandoned: []transcript.Item{{Kind: transcript.Result, ID: "rewound"}}}
 }
 
+// size is that of the document that history describes.
+const size = 160_000
+
+func gate(t *testing.T, index *transcript.Index) *Gate {
+	t.Helper()
+	g, err := Whole(transcript.Doc{Size: size}, index, Rules{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return g
+}
+
 func request(index *transcript.Index, edits ...transcript.Edit) Request {
 	return Request{Edits: edits, Markers: func(items []int) (texts []string, _ error) {
 		for _, i := range items {
@@ -92,7 +104,7 @@ func TestEachRefusalNamesItsOwnRule(t *testing.T) {
 	} {
 		index := history()
 		index.Items[3].Keep, index.Items[5].Keep, index.Items[7].Sent = transcript.KeepDecision, transcript.KeepProtected, 20
-		if _, err := Select(index, request(index, c.edits...)); ruleOf(err) != c.want {
+		if _, err := gate(t, index).Select(request(index, c.edits...)); ruleOf(err) != c.want {
 			t.Errorf("%s: %v, want the rule %q", name, err, c.want)
 		}
 	}
@@ -101,7 +113,7 @@ func TestEachRefusalNamesItsOwnRule(t *testing.T) {
 func TestTheItemLimitFromBothSides(t *testing.T) {
 	for items, want := range map[int]Rule{limits.MaxItems: "", limits.MaxItems + 1: ItemLimit} {
 		index := &transcript.Index{Segment: transcript.Segment{Items: make([]transcript.Item, items)}}
-		if _, err := Select(index, request(index, summary(1))); ruleOf(err) != want {
+		if _, err := gate(t, index).Select(request(index, summary(1))); ruleOf(err) != want {
 			t.Errorf("%d items: %v, want the rule %q", items, err, want)
 		}
 	}
@@ -113,28 +125,53 @@ func TestWhatWasDecidedBeforeIsCheckedToo(t *testing.T) {
 		return []transcript.Replacement{{Item: item, Text: text}}
 	}
 	for name, c := range map[string]struct {
-		change func(*Request)
+		change func(*Prior)
 		want   Rule
 	}{
-		"a cut stays cut among the newest": {func(r *Request) { r.Earlier = cut(newest, marker.Bare(898)) }, ""},
-		"an earlier cut of a call":         {func(r *Request) { r.Earlier = cut(0, marker.Bare(898)) }, OnlyOutput},
-		"an earlier cut with no marker":    {func(r *Request) { r.Earlier = cut(newest, "gone") }, OnlyOutput},
-		"a result cut again":               {func(r *Request) { r.Earlier = cut(1, marker.Bare(898)) }, NamedOnce},
-		"restoring an ordinary result":     {func(r *Request) { r.Restored = cut(newest, "text") }, OnlyOutput},
-		"withholding a call":               {func(r *Request) { r.Withhold = []int{0} }, OnlyOutput},
-		"a marker that is not one":         {func(r *Request) { r.Markers = func([]int) ([]string, error) { return []string{"gone"}, nil } }, MarkerText},
+		"a cut stays cut among the newest": {func(r *Prior) { r.Earlier = cut(newest, marker.Bare(898)) }, ""},
+		"an earlier cut of a call":         {func(r *Prior) { r.Earlier = cut(0, marker.Bare(898)) }, OnlyOutput},
+		"an earlier cut with no marker":    {func(r *Prior) { r.Earlier = cut(newest, "gone") }, OnlyOutput},
+		"a result cut again":               {func(r *Prior) { r.Earlier = cut(1, marker.Bare(898)) }, NamedOnce},
+		"restoring an ordinary result":     {func(r *Prior) { r.Restored = cut(newest, "text") }, OnlyOutput},
+		"withholding a call":               {func(r *Prior) { r.Withhold = []int{0} }, OnlyOutput},
 	} {
 		index := history()
-		r := request(index, elide("r0"))
-		c.change(&r)
-		if _, err := Select(index, r); ruleOf(err) != c.want {
+		var prior Prior
+		c.change(&prior)
+		selection, err := gate(t, index).Select(request(index, elide("r0")))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := selection.With(prior); ruleOf(err) != c.want {
 			t.Errorf("%s: %v, want the rule %q", name, err, c.want)
 		}
 	}
 }
 
+func TestATextThatIsNoMarkerIsRefused(t *testing.T) {
+	r := Request{Edits: []transcript.Edit{elide("r0")}, Markers: func([]int) ([]string, error) { return []string{"gone"}, nil }}
+	if _, err := gate(t, history()).Select(r); ruleOf(err) != MarkerText {
+		t.Error(err)
+	}
+}
+
+func TestAGateThatIsShownAStartOfTheHistoryGoesByThatAlone(t *testing.T) {
+	index := history()
+	g := NewGate(transcript.Doc{Size: size}, index, Rules{})
+	for _, c := range []struct {
+		items int
+		want  Rule
+	}{{20, Known}, {22, Recent}, {36, Recent}, {38, ""}} {
+		if _, err := g.Grow(c.items, c.items); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := g.Select(request(index, elide("r10"))); ruleOf(err) != c.want {
+			t.Errorf("with %d items: %v, want the rule %q", c.items, err, c.want)
+		}
+	}
+}
+
 func TestAFormatCanPatchOnlyWhatWasNamed(t *testing.T) {
-	const size = 160_000
 	at := func(off, length int64) transcript.Patch {
 		return transcript.Patch{Span: transcript.Span{Off: off, Len: length}}
 	}
@@ -151,9 +188,9 @@ func TestAFormatCanPatchOnlyWhatWasNamed(t *testing.T) {
 	} {
 		index := history()
 		index.Encoder = slices.Clone(c.patches)
-		selection, err := Select(index, request(index, elide("r0")))
+		selection, err := gate(t, index).Select(request(index, elide("r0")))
 		if err == nil {
-			_, err = selection.Encode(transcript.Doc{Size: size}, nil)
+			_, err = selection.Encode(nil)
 		}
 		if ruleOf(err) != c.want {
 			t.Errorf("%s: %v, want the rule %q", name, err, c.want)

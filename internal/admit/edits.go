@@ -30,45 +30,50 @@ func checkShape(n int, edit transcript.Edit) error {
 	return nil
 }
 
-// resolve returns the ascending positions of the results that the edits name.
-func resolve(index *transcript.Index, edits []transcript.Edit, keepRecent int) ([]int, error) {
-	if !slices.ContainsFunc(edits, func(e transcript.Edit) bool { return len(e.Calls) > 0 }) {
-		return nil, nil
-	}
-	results := make(map[string]int, min(index.Messages, len(index.Items)))
-	for i := range index.Items {
-		if item := &index.Items[i]; item.Kind == transcript.Result {
-			results[item.ID] = i
-		}
-	}
+// resolve returns the ascending positions of the results that the edits name, if each of them may be elided.
+func (g *Gate) resolve(edits []transcript.Edit) ([]int, error) {
 	lastStale := -1
-	if stale := index.Stale(keepRecent); len(stale) > 0 {
+	if stale := g.shown.StaleAmong(g.results, g.rules.KeepRecent); len(stale) > 0 {
 		lastStale = stale[len(stale)-1]
 	}
 	var named []int
-	seen := make([]bool, len(index.Items))
+	seen := map[int]bool{}
 	for _, edit := range edits {
 		for _, id := range edit.Calls {
-			i, live := results[id]
+			i, live := g.resultWithID(id)
 			switch {
-			case !live && wasRecorded(index, id):
+			case !live && wasRecorded(g.index, id):
 				return nil, refuse(Live, "result %q is no longer sent: it was compacted away or is on an abandoned branch", id)
 			case !live:
 				return nil, refuse(Known, "no live result has the call id %q", id)
 			case seen[i]:
 				return nil, refuse(NamedOnce, "result %q is named twice", id)
-			case index.Items[i].Keep == transcript.KeepProtected:
-				return nil, refuse(Protected, "result %q stays because %v", id, index.Items[i].Keep)
-			case index.Items[i].Keep != transcript.Eligible:
-				return nil, refuse(Eligible, "result %q stays because %v", id, index.Items[i].Keep)
+			case g.Keep(i) == transcript.KeepProtected:
+				return nil, refuse(Protected, "result %q stays because %v", id, g.Keep(i))
+			case g.Keep(i) != transcript.Eligible:
+				return nil, refuse(Eligible, "result %q stays because %v", id, g.Keep(i))
 			case i > lastStale:
 				return nil, refuse(Recent, "result %q is protected: it is among the newest results or in the last messages", id)
 			}
-			seen[i], named = true, append(named, i)
+			seen[i] = true
+			named = append(named, i)
 		}
 	}
 	slices.Sort(named)
 	return named, nil
+}
+
+// resultWithID finds a result by its call id. Most live requests name none, so the map is filled only when it is asked.
+func (g *Gate) resultWithID(id string) (position int, found bool) {
+	if g.byID == nil {
+		g.byID = make(map[string]int, len(g.results))
+	}
+	for _, i := range g.results[g.mapped:] {
+		g.byID[g.shown.Items[i].ID] = i
+	}
+	g.mapped = len(g.results)
+	position, found = g.byID[id]
+	return position, found
 }
 
 func wasRecorded(index *transcript.Index, id string) bool {

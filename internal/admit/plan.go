@@ -18,10 +18,11 @@ type Plan struct {
 }
 
 // Encode has the format write the selection, and checks what it wrote. as is nil for a request.
-func (s *Selection) Encode(doc transcript.Doc, as *transcript.Copy) (*Plan, error) {
+func (s *Selection) Encode(as *transcript.Copy) (*Plan, error) {
+	doc, index := s.gate.doc, s.gate.index
 	change := s.change
 	change.Copy = as
-	patches, err := s.index.Encoder.Encode(change)
+	patches, err := index.Encoder.Encode(change)
 	if err != nil {
 		return nil, err
 	}
@@ -37,15 +38,15 @@ func (s *Selection) Encode(doc transcript.Doc, as *transcript.Copy) (*Plan, erro
 		from = p.Span.End()
 		ends[i] = from
 	}
-	named := make([]bool, len(s.index.Items))
+	named := make([]bool, len(index.Items))
 	for _, r := range change.Replace {
 		named[r.Item] = true
 	}
 	for _, i := range change.Withhold {
 		named[i] = true
 	}
-	for i := range s.index.Items {
-		span := s.index.Items[i].Span
+	for i := range index.Items {
+		span := index.Items[i].Span
 		if next := limits.Find(ends, span.Off); !named[i] && next < len(patches) && patches[next].Span.Off < span.End() {
 			return nil, refuse(OnlyOutput, "the patch at offset %d touches an item that the plan does not name", patches[next].Span.Off)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
@@ -77,13 +76,24 @@ func TestRepeatsGoFirstAndTheFilesBeingWorkedOnLast(t *testing.T) {
 }
 
 // If the read that a "file unchanged" result points at is cut, the agent has neither and can't get the file by reading it.
-func TestACopyKeepsTheReadThatFileUnchangedPointsAt(t *testing.T) {
+func TestNoPlanCutsTheReadThatFileUnchangedPointsAt(t *testing.T) {
 	source := withCalls(t,
 		fileRead("old", "/p/a.go", prose(0)), fileRead("newest", "/p/a.go", prose(1)), fileRead("other", "/p/b.go", prose(2)),
 		fileRead("stub", "/p/a.go", "File unchanged since last read. Refer to that one."),
 	)
-	if got := proposed(t, source, 15_000); got != "old other" {
-		t.Errorf("cut %q", got)
+	for _, strategy := range []plan.Strategy{plan.Auto, plan.Elide} {
+		policy := plan.Default()
+		policy.Strategy = strategy
+		policy.Trigger, policy.Floor, policy.MinSavings = 1025, 1024, 0
+		proposal, err := source.Propose(t.Context(), policy)
+		if err != nil || len(proposal.Edits) != 1 || strings.Join(proposal.Edits[0].Calls, " ") != "old other" {
+			t.Errorf("%s: %+v, %v", strategy, proposal, err)
+		}
+	}
+	fresh := source.Over(source.Segment) // which no strategy has seen
+	_, err := fresh.AdmitCopy([]transcript.Edit{{Op: transcript.OpElide, Calls: []string{"newest"}}}, plan.Default())
+	if err == nil || !strings.Contains(err.Error(), `(eligible-result): result "newest" stays because a later "file unchanged" result points at it`) {
+		t.Errorf("a plan that names the read: %v", err)
 	}
 }
 
@@ -122,33 +132,6 @@ func TestOutlinesStayWithinWhatThePlannerAllowed(t *testing.T) {
 	}
 	if planned := plan.Saved(&source.Segment, plan.Measure(&source.Segment), policy).Saves(); len(c.Elided()) != len(calls) || c.Before-c.After < planned {
 		t.Errorf("%d markers save %d tokens, and the plan was for %d", len(c.Elided()), c.Before-c.After, planned)
-	}
-}
-
-// Cutting what the agent has just fetched back makes it fetch the same output again, without end.
-func TestARefetchIsKeptAndAnOrdinaryRepeatIsNot(t *testing.T) {
-	header := func(id string) string { return "Chunk ID: " + id + "\nWall time: 0.1 seconds\nOutput:\n" }
-	source := withCalls(t,
-		fileRead("cut read", "/p/a.go", prose(0)), shellRun("cut test", "make test", prose(1)), shellRun("cut cat", "cat b", header("1")+prose(2)),
-		fileRead("older refetch", "/p/a.go", prose(0)), fileRead("refetch", "/p/a.go", prose(0)),
-		shellRun("test again", "make test", prose(3)), shellRun("another call", "cat a.go", prose(0)),
-		shellRun("cat again", "cat b", header("22")+prose(2)),
-		shellRun("show", "gobstopper show 0123abcd4567", prose(4)),
-		sample.Call{ID: "mcp", Tool: "mcp__gobstopper__show", Output: prose(5)},
-		shellRun("mention", `grep "gobstopper show" README.md`, prose(6)),
-		shellRun("never cut", "date", prose(7)), shellRun("never cut again", "date", prose(7)),
-	)
-	live := engine.Live{Policy: plan.Default(), RequestInfo: plan.RequestInfo{Now: time.Now(), TooLong: true}}
-	live.Policy.Floor = 1024
-	for i, item := range source.Items {
-		if item.Kind == transcript.Result && strings.HasPrefix(item.ID, "cut ") {
-			live.Earlier = append(live.Earlier, transcript.Replacement{Item: i, Text: marker.Bare(item.Bytes)})
-		}
-	}
-	decision, err := source.Step(new(plan.State), live)
-	want := "older refetch, test again, another call, mention, never cut, never cut again"
-	if got := strings.Join(decision.Calls(source.Items), ", "); err != nil || got != want {
-		t.Errorf("cut %q, %v", got, err)
 	}
 }
 

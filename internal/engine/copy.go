@@ -48,7 +48,9 @@ func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Co
 		c.usage = max(limits.Sub(count.Tokens, limits.Add(saved, count.Unreported)), 1)
 	}
 	if policy.Strategy == plan.Elide {
-		c.Before, c.Reported, saved = plan.Estimate(&t.Segment), false, estimated
+		c.Before = plan.Estimate(&t.Segment)
+		c.Reported = false
+		saved = estimated
 	}
 	c.After = limits.Sub(c.Before, saved)
 	if summary := cut.Summary(); summary != "" {

@@ -12,46 +12,52 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// Request is what to admit. The fields after Policy are those of [admit.Request].
+// Request is what to admit for a whole history.
 type Request struct {
 	Edits []transcript.Edit
-	// Policy decides which results are recent and which marker is written.
-	Policy            plan.Policy
-	Earlier, Restored []transcript.Replacement
-	Withhold          []int
-	Cache             *transcript.CacheEdit
+	// Policy gives the gate's rules, and says which marker is written.
+	Policy plan.Policy
+	admit.Prior
 }
 
 // Cut is a plan that has passed the gate, with its markers.
 type Cut struct {
 	*admit.Selection
 	transcript *Transcript
-	hashes     map[int][32]byte
 }
 
 // Admit takes a request through the gate. It writes nothing.
 func (t *Transcript) Admit(r Request) (*Cut, error) {
-	if err := t.Protect(r.Policy.Protect); err != nil {
-		return nil, err
-	}
-	c := &Cut{transcript: t, hashes: map[int][32]byte{}}
-	var err error
-	c.Selection, err = admit.Select(t.Index, admit.Request{
-		Edits:      r.Edits,
-		KeepRecent: r.Policy.KeepRecent,
-		Markers:    func(items []int) ([]string, error) { return c.markers(r, items) },
-		Earlier:    r.Earlier,
-		Restored:   r.Restored,
-		Withhold:   r.Withhold,
-		Cache:      r.Cache,
-	})
+	cutter, err := t.wholeCutter(r.Policy)
 	if err != nil {
 		return nil, err
 	}
-	return c, nil
+	cut, err := cutter.Admit(r.Edits, nil)
+	if err != nil {
+		return nil, err
+	}
+	return cut.With(r.Prior)
 }
 
-// Destination is the end of the road. Until Publish, nobody else can see what was written to it.
+// Admit takes edits through the gate. cache holds the thresholds of a cache edit, if that is what they are.
+func (c *Cutter) Admit(edits []transcript.Edit, cache *transcript.CacheEdit) (*Cut, error) {
+	selection, err := c.gate.Select(admit.Request{Edits: edits, Markers: c.markers, Cache: cache})
+	if err != nil {
+		return nil, err
+	}
+	return &Cut{Selection: selection, transcript: c.t}, nil
+}
+
+// With returns the cut together with the edits that its history got before.
+func (c *Cut) With(prior admit.Prior) (*Cut, error) {
+	selection, err := c.Selection.With(prior)
+	if err != nil {
+		return nil, err
+	}
+	return &Cut{Selection: selection, transcript: c.transcript}, nil
+}
+
+// Destination is where the pipeline ends. Until Publish, nobody else can see what was written to it.
 type Destination interface {
 	io.Writer
 	// Written returns what was written, to be verified.
@@ -62,10 +68,10 @@ type Destination interface {
 	Publish(ctx context.Context) error
 }
 
-// Commit takes the cut the rest of the way: splice, verify, archive, publish. as is nil for a request.
+// Commit takes the cut through the rest of the pipeline: splice, verify, archive, publish. as is nil for a request.
 // If it fails, nothing was published.
 func (c *Cut) Commit(ctx context.Context, as *transcript.Copy, to Destination) error {
-	admitted, err := c.Encode(c.transcript.Doc, as)
+	admitted, err := c.Encode(as)
 	if err != nil {
 		return err
 	}
@@ -79,7 +85,7 @@ func (c *Cut) Commit(ctx context.Context, as *transcript.Copy, to Destination) e
 	if err := c.transcript.verify(written, admitted); err != nil {
 		return fmt.Errorf("the output failed verification and was discarded: %w", err)
 	}
-	originals, err := c.originals()
+	originals, err := c.Originals()
 	if err != nil {
 		return err
 	}
@@ -89,19 +95,19 @@ func (c *Cut) Commit(ctx context.Context, as *transcript.Copy, to Destination) e
 	return to.Publish(ctx)
 }
 
-func (c *Cut) originals() ([]transcript.Original, error) {
+// Originals describes the outputs that the cut elides, for the archive.
+func (c *Cut) Originals() ([]transcript.Original, error) {
+	t := c.transcript
 	elided := c.Elided()
 	originals := make([]transcript.Original, len(elided))
 	var hasher content.Hasher
 	for n, r := range elided {
-		hash, known := c.hashes[r.Item]
-		if !known {
-			var err error
-			if hash, err = hasher.Hash(c.transcript.Doc, &c.transcript.Items[r.Item]); err != nil {
-				return nil, err
-			}
+		item := &t.Items[r.Item]
+		hash, err := t.outputHashes.of(r.Item, func() ([32]byte, error) { return hasher.Hash(t.Doc, item) })
+		if err != nil {
+			return nil, err
 		}
-		originals[n] = transcript.Original{Hash: hash, Item: &c.transcript.Items[r.Item], Marker: r.Text}
+		originals[n] = transcript.Original{Hash: hash, Item: item, Marker: r.Text}
 	}
 	return originals, nil
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/admit"
 	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -10,18 +11,18 @@ import (
 )
 
 // markers writes the text that replaces each of these results.
-func (c *Cut) markers(r Request, items []int) ([]string, error) {
-	if r.Policy.Strategy == plan.Elide {
-		return c.transcript.bareMarkers(items)
+func (c *Cutter) markers(items []int) ([]string, error) {
+	if c.policy.Strategy == plan.Elide {
+		return c.t.bareMarkers(items)
 	}
-	o := outliner{t: c.transcript, replaced: slices.Concat(r.Earlier, r.Restored), hashes: c.hashes}
-	return o.markers(len(c.transcript.Items), items)
+	return c.outliner.markers(c.items, items)
 }
 
 func (t *Transcript) bareMarkers(items []int) ([]string, error) {
 	texts := make([]string, len(items))
 	for n, i := range items {
-		if texts[n] = marker.Bare(t.Items[i].Bytes); t.Items[i].Reminders > 0 {
+		texts[n] = marker.Bare(t.Items[i].Bytes)
+		if t.Items[i].Reminders > 0 {
 			output, err := t.Read(i)
 			if err != nil {
 				return nil, err
@@ -34,11 +35,10 @@ func (t *Transcript) bareMarkers(items []int) ([]string, error) {
 
 // outliner writes auto's markers. Over any number of cuts of a growing history, it reads once what stays for good.
 type outliner struct {
-	t *Transcript
+	t    *Transcript
+	gate *admit.Gate
 	// replaced holds the replacements that it has yet to read.
 	replaced []transcript.Replacement
-	// hashes, unless nil, gets the hash of every output that is given a marker.
-	hashes map[int][32]byte
 
 	// lasting is what the items so far show for good. open are those of them that a cut may yet take, and gone those that one has.
 	lasting outline.Prompt
@@ -64,13 +64,12 @@ func (o *outliner) markers(n int, elided []int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		item, hash := &o.t.Items[i], output.Hash()
+		item := &o.t.Items[i]
+		hash, _ := o.t.outputHashes.of(i, func() ([32]byte, error) { return output.Hash(), nil })
 		spare += plan.OutlineAllowance(item) / 2
 		index := prompt.Outline(body(output.Text), item.Failed, int(min(spare, plan.LongestOutline(item))))
 		spare -= int64(len(index))
-		if texts[k] = marker.WithRef(item.Bytes, hash) + index + output.Reminders(); o.hashes != nil {
-			o.hashes[i] = hash
-		}
+		texts[k] = marker.WithRef(item.Bytes, hash) + index + output.Reminders()
 	}
 	return texts, nil
 }
@@ -81,20 +80,23 @@ func (o *outliner) remaining(n int, elided []int) (*outline.Prompt, error) {
 	o.gone = append(o.gone, make([]bool, n-from)...)
 	for _, r := range o.replaced {
 		o.lasting.Show([]byte(r.Text))
-		if r.Item >= 0 && r.Item < n { // the gate refuses any other
-			o.gone[r.Item] = true
-		}
+		o.gone[r.Item] = true
 	}
 	o.replaced = nil
 	leaves := func(i int) bool { _, found := slices.BinarySearch(elided, i); return found }
 	for i := from; i < n; i++ {
-		if item := &o.t.Items[i]; item.Kind == transcript.Result && (item.Keep == transcript.Eligible && plan.Sizable(item) || leaves(i)) {
-			o.open = append(o.open, i)
+		o.open = append(o.open, i)
+	}
+	stillOpen := o.open[:0]
+	for _, i := range o.open {
+		item := &o.t.Items[i]
+		if item.Kind == transcript.Result && (o.gate.Keep(i) == transcript.Eligible && plan.Sizable(item) || leaves(i)) {
+			stillOpen = append(stillOpen, i)
 		} else if err := o.show(&o.lasting, i); err != nil {
 			return nil, err
 		}
 	}
-	o.open = slices.DeleteFunc(o.open, func(i int) bool { return o.gone[i] })
+	o.open = stillOpen
 	prompt := o.lasting.Draft()
 	for _, i := range o.open {
 		if !leaves(i) {

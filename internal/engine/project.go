@@ -32,7 +32,7 @@ func (t *Transcript) Project(ctx context.Context, policy plan.Policy, j judge.Ju
 // Spliced is the document with the cut made. It is for a host alone, whose stored history holds the
 // originals and is projected afresh on each turn, so that there is nothing to archive or publish.
 func (c *Cut) Spliced(ctx context.Context) ([]byte, error) {
-	admitted, err := c.Encode(c.transcript.Doc, nil)
+	admitted, err := c.Encode(nil)
 	if err != nil {
 		return nil, err
 	}

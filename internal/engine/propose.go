@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
@@ -31,9 +30,6 @@ func (t *Transcript) ProposeJudged(ctx context.Context, policy plan.Policy, j ju
 	if policy.Strategy == plan.Native && policy.Enabled {
 		return Proposal{Edits: []transcript.Edit{{Op: transcript.OpProviderCompact}}, Reason: "the client is to compact the session itself"}, nil
 	}
-	if err := t.Protect(policy.Protect); err != nil {
-		return Proposal{}, err
-	}
 	choice, err := t.choose(policy)
 	if err != nil {
 		return Proposal{}, err
@@ -43,36 +39,28 @@ func (t *Transcript) ProposeJudged(ctx context.Context, policy plan.Policy, j ju
 }
 
 func (t *Transcript) choose(policy plan.Policy) (plan.Choice, error) {
-	if policy.Strategy == plan.Elide {
-		return plan.Rule(&t.Segment, policy), nil
-	}
-	if err := t.keepPointedAt(); err != nil {
+	cutter, err := t.wholeCutter(policy)
+	if err != nil {
 		return plan.Choice{}, err
 	}
-	count, r := plan.Measure(&t.Segment), &reader{outliner: &outliner{t: t}, items: len(t.Items)}
-	choice := plan.Fit(plan.Saved(&t.Segment, count, policy), &t.Segment, count.Rate, policy, r)
-	return choice, r.err
-}
-
-// reader is the [plan.Content] of a history's first items. The planner knows no errors, so it keeps the first for its caller.
-type reader struct {
-	outliner *outliner
-	items    int
-	err      error
-}
-
-func (r *reader) Ranks(items []transcript.Item) []plan.Rank {
-	ranks, err := r.outliner.t.ranks(items)
-	r.err = cmp.Or(r.err, err)
-	return ranks
-}
-
-func (r *reader) MarkerSizes(results []int) []int64 {
-	texts, err := r.outliner.markers(r.items, results)
-	r.err = cmp.Or(r.err, err)
-	sizes := make([]int64, len(results))
-	for n, text := range texts {
-		sizes[n] = int64(len(text))
+	history := cutter.gate.History()
+	if policy.Strategy == plan.Elide {
+		return plan.Rule(history, policy), nil
 	}
-	return sizes
+	count := plan.Measure(history)
+	content := cutter.Content()
+	choice := plan.Fit(plan.Saved(history, count, policy), history, count.Rate, policy, content)
+	return choice, content.Err
+}
+
+// Edits is a choice as a plan for the gate. It is empty if the choice is.
+func (t *Transcript) Edits(choice plan.Choice, policy plan.Policy) []transcript.Edit {
+	if len(choice.Picks) == 0 {
+		return nil
+	}
+	op := transcript.OpElide
+	if policy.Strategy == plan.Server {
+		op = transcript.OpCacheEdit
+	}
+	return []transcript.Edit{{Op: op, Calls: choice.Calls(t.Items)}}
 }

@@ -23,15 +23,18 @@ func (t *Transcript) question(picks []plan.Pick) (judge.Question, error) {
 	for _, pick := range picks {
 		item := &t.Items[pick.Item]
 		c := judge.Candidate{Index: item.Message, Tool: clip(item.Tool, longestTool), Bytes: item.Bytes}
-		q.Candidates, room = append(q.Candidates, c), room-entryBytes-len(jsonspan.Quote(c.Tool))
+		q.Candidates = append(q.Candidates, c)
+		room -= entryBytes + len(jsonspan.Quote(c.Tool))
 	}
 	for end := len(t.Items); end > 0 && err == nil; {
 		var m judge.Message
-		if m, end, err = t.lastMessage(end); m.Text == "" {
+		m, end, err = t.lastMessage(end)
+		if m.Text == "" {
 			continue
 		}
 		m.Text = clip(m.Text, judge.MaxMessageBytes)
-		if room -= entryBytes + len(jsonspan.Quote(m.Text)); room < 0 {
+		room -= entryBytes + len(jsonspan.Quote(m.Text))
+		if room < 0 {
 			break
 		}
 		q.Recent = append(q.Recent, m)

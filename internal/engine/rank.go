@@ -21,7 +21,7 @@ type ranker struct {
 	sizes map[int64]int
 	// outputs, calls and files hold what later results gave, were asked for, and read whole.
 	outputs, calls map[[32]byte]bool
-	files          map[fileRead]bool
+	files          map[callinput.FileRead]bool
 	// working holds the names of the files that the last calls touched.
 	working map[string]bool
 	seen    int
@@ -29,7 +29,7 @@ type ranker struct {
 
 // ranks gives the rank of each item. items are the history's as they are sent.
 func (t *Transcript) ranks(items []transcript.Item) (_ []plan.Rank, err error) {
-	r := ranker{t: t, sizes: map[int64]int{}, outputs: map[[32]byte]bool{}, calls: map[[32]byte]bool{}, files: map[fileRead]bool{}, working: map[string]bool{}}
+	r := ranker{t: t, sizes: map[int64]int{}, outputs: map[[32]byte]bool{}, calls: map[[32]byte]bool{}, files: map[callinput.FileRead]bool{}, working: map[string]bool{}}
 	for i := range items {
 		if items[i].Kind == transcript.Result {
 			r.sizes[items[i].Bytes]++
@@ -46,15 +46,16 @@ func (t *Transcript) ranks(items []transcript.Item) (_ []plan.Rank, err error) {
 
 func (r *ranker) rank(i int) (plan.Rank, error) {
 	item := &r.t.Items[i]
-	input, err := r.t.input(i)
+	input, err := r.t.CallInput(r.t.Doc, i)
 	if err != nil {
 		return 0, err
 	}
 	call := callinput.Describe(item.Tool, input)
 	working := r.touch(call)
 	duplicate, err := r.duplicate(i)
+	superseded := r.superseded(item, input, call)
 	switch {
-	case r.superseded(item, input, call) || duplicate:
+	case superseded || duplicate:
 		return plan.Redundant, err
 	case working:
 		return plan.Working, err
@@ -66,7 +67,8 @@ func (r *ranker) rank(i int) (plan.Rank, error) {
 func (r *ranker) touch(call callinput.Description) bool {
 	name := func(file string) string { return path.Base(strings.ReplaceAll(file, `\`, "/")) }
 	working := slices.ContainsFunc(call.Reads, func(file string) bool { return r.working[name(file)] })
-	if r.seen++; r.seen <= workingCalls {
+	r.seen++
+	if r.seen <= workingCalls {
 		r.working[name(call.Subject)] = true
 		for file := range outline.Paths([]byte(call.Subject)) {
 			r.working[name(string(file))] = true
@@ -79,7 +81,7 @@ func (r *ranker) duplicate(i int) (bool, error) {
 	if item := &r.t.Items[i]; !plan.Sizable(item) || r.sizes[item.Bytes] < 2 {
 		return false, nil
 	}
-	hash, err := r.t.bodyHash(i)
+	hash, err := r.t.BodyHash(i)
 	later := r.outputs[hash]
 	r.outputs[hash] = true
 	return later, err
@@ -87,11 +89,12 @@ func (r *ranker) duplicate(i int) (bool, error) {
 
 // superseded reports whether a later result answers the same call, or holds the whole of the file that this one read.
 func (r *ranker) superseded(item *transcript.Item, input []byte, call callinput.Description) bool {
-	key, read := callinput.Key(item.Tool, input), readOf(item.Tool, input)
-	later := r.calls[key] || r.files[read.whole()]
+	key := callinput.Key(item.Tool, input)
+	read := callinput.ReadOf(item.Tool, input)
+	later := r.calls[key] || r.files[read.Whole()]
 	if input != nil && !item.Unchanged && !item.Failed {
 		r.calls[key] = true
-		if len(call.Reads) > 0 && read.path != "" && read == read.whole() {
+		if len(call.Reads) > 0 && read.Path != "" && read == read.Whole() {
 			r.files[read] = true
 		}
 	}

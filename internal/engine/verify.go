@@ -23,9 +23,11 @@ func (t *Transcript) verify(written transcript.Doc, admitted *admit.Plan) error 
 		return errors.New(fatal[len(fatal)-1].String())
 	}
 	if change.Copy != nil && index.Meta.ID != change.Copy.ID {
-		return errors.New("it does not carry the copy's id")
+		return errors.New("it does not have the copy's id")
 	}
-	rest, replace, withhold := index.Items, change.Replace, change.Withhold
+	rest := index.Items
+	replace := change.Replace
+	withhold := change.Withhold
 	for i := range t.Items {
 		want := t.Items[i]
 		if len(withhold) > 0 && withhold[0] == i {
@@ -33,7 +35,8 @@ func (t *Transcript) verify(written transcript.Doc, admitted *admit.Plan) error 
 			continue
 		}
 		if len(replace) > 0 && replace[0].Item == i {
-			want.Bytes, want.ImageTokens = int64(len(replace[0].Text)), 0
+			want.Bytes = int64(len(replace[0].Text))
+			want.ImageTokens = 0
 			replace = replace[1:]
 		}
 		if len(rest) == 0 || !sameItem(&rest[0], &want) {

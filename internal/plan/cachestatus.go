@@ -18,7 +18,7 @@ type CacheStatus struct {
 }
 
 // CacheAt says what resuming at now, with a prompt cut from before to after tokens, does to the cache.
-func CacheAt(s *transcript.Segment, terms ModelPricing, now time.Time, before, after int64) CacheStatus {
+func CacheAt(s *transcript.Segment, pricing ModelPricing, now time.Time, before, after int64) CacheStatus {
 	var last int64
 	for i := range s.Items {
 		if s.Items[i].Kind.Answer() {
@@ -28,14 +28,15 @@ func CacheAt(s *transcript.Segment, terms ModelPricing, now time.Time, before, a
 	if last == 0 {
 		return CacheStatus{}
 	}
-	cache := terms.Cache(slices.ContainsFunc(s.Requests, func(r transcript.Request) bool { return r.HourCache }))
-	w := CacheStatus{Expires: time.UnixMilli(last).UTC().Add(cache.Life)}
-	if w.Warm = now.Before(w.Expires); w.Warm && after < before {
+	cache := pricing.Cache(slices.ContainsFunc(s.Requests, func(r transcript.Request) bool { return r.HourCache }))
+	status := CacheStatus{Expires: time.UnixMilli(last).UTC().Add(cache.Life)}
+	status.Warm = now.Before(status.Expires)
+	if status.Warm && after < before {
 		var head int64
 		if len(s.Requests) > 0 {
 			head = s.Requests[0].Input
 		}
-		w.PaysAfter = int64(terms.rewrite(limits.Sub(after, head), cache)/terms.carry(before-after)) + 1
+		status.PaysAfter = int64(pricing.rewrite(limits.Sub(after, head), cache)/pricing.resend(before-after)) + 1
 	}
-	return w
+	return status
 }

@@ -39,11 +39,13 @@ func fit(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, co
 	if len(c.Picks) == 0 || content == nil {
 		return c
 	}
-	all, want := autoCandidates(items, stale, rate), max(c.Tokens-p.Floor, p.MinSavings)
+	all := autoCandidates(items, stale, rate)
+	want := max(c.Tokens-p.Floor, p.MinSavings)
 	withNoOutline := func(pick Pick) int64 { return rate.Saving(&items[pick.Item], markerSize(&items[pick.Item])) }
 	least, total := int64(math.MaxInt64), int64(0)
 	for _, pick := range all {
-		least, total = min(least, withNoOutline(pick)), limits.Add(total, withNoOutline(pick))
+		least = min(least, withNoOutline(pick))
+		total = limits.Add(total, withNoOutline(pick))
 	}
 	if total-least < want { // none can be spared
 		return c
@@ -52,7 +54,8 @@ func fit(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, co
 	slices.SortStableFunc(all, func(a, b Pick) int { return cmp.Compare(ranks[a.Item], ranks[b.Item]) })
 	// Start from the fewest that could be enough, and make up for what their outlines turn out to take.
 	for taken := enough(all, want, withNoOutline); ; {
-		if c.Picks = measured(all[:taken], items, rate, content); c.Saves() >= want || taken == len(all) {
+		c.Picks = measured(all[:taken], items, rate, content)
+		if c.Saves() >= want || taken == len(all) {
 			return c
 		}
 		taken += enough(all[taken:], want-c.Saves(), func(pick Pick) int64 { return pick.Saves })

@@ -94,17 +94,17 @@ func wantReason(t *testing.T, c Choice, cut bool, part string) {
 	}
 }
 
-var testTerms = ModelPricing{Window: 1_000_000, Read: 0.1, Short: Cache{5 * time.Minute, 1.25}, Long: Cache{time.Hour, 2}}
+var testPricing = ModelPricing{Window: 1_000_000, Read: 0.1, Short: Cache{5 * time.Minute, 1.25}, Long: Cache{time.Hour, 2}}
 
 // talk is a live conversation with a provider that counts fixed tokens and a token for every four bytes.
 type talk struct {
 	*history
-	policy Policy
-	moment RequestInfo
-	state  State
-	clues  Clues
-	fixed  int64
-	long   bool
+	policy   Policy
+	request  RequestInfo
+	state    State
+	evidence Evidence
+	fixed    int64
+	long     bool
 	// keep is how many of the picks a judge keeps.
 	keep int
 	// cuts holds the decisions that had picks, and sent the size of the last request.
@@ -113,14 +113,14 @@ type talk struct {
 }
 
 func newTalk() *talk {
-	return &talk{history: started(), policy: Default(), fixed: 20_000, moment: RequestInfo{Now: time.Unix(1e9, 0), Model: "m", Pricing: testTerms}}
+	return &talk{history: started(), policy: Default(), fixed: 20_000, request: RequestInfo{Now: time.Unix(1e9, 0), Model: "m", Pricing: testPricing}}
 }
 
 // send waits, and then makes a request and its cut.
 func (k *talk) send(wait time.Duration) Decision {
-	k.moment.Now = k.moment.Now.Add(wait)
+	k.request.Now = k.request.Now.Add(wait)
 	s := k.segment()
-	d := Live(sent(s, k.policy), k.policy, &k.state, k.moment, k.clues)
+	d := Live(sent(s, k.policy), k.policy, &k.state, k.request, k.evidence)
 	var made []transcript.Replacement
 	for _, pick := range d.Picks[min(k.keep, len(d.Picks)):] {
 		made = append(made, transcript.Replacement{Item: pick.Item, Text: strings.Repeat("m", 150)})
@@ -130,7 +130,7 @@ func (k *talk) send(wait time.Duration) Decision {
 		k.cuts = append(k.cuts, d)
 	}
 	k.sent = k.fixed + sizeOf(k.segment().Items).tokens(PlainRate)
-	k.state.Record(d.Receipt(s.Items, made), Usage{Input: k.sent, LongCache: k.long})
+	k.state.Record(d.Receipt(s.Items, made), transcript.Usage{Input: k.sent, LongCache: k.long})
 	return d
 }
 

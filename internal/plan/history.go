@@ -7,8 +7,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// History is a live history as it is sent, with the running totals that a decision needs. The proxy fills
-// one for each request. Replay lets one grow, so that a step costs what is new and not what has gone before.
+// History is a live history as it is sent, with the running totals that a decision needs. It can grow
+// from request to request, so that a decision costs what is new and not what has gone before.
 type History struct {
 	strategy Strategy
 	// segment has each replaced result at the size of its replacement.
@@ -46,14 +46,16 @@ func (h *History) Items() []transcript.Item { return h.segment.Items }
 // Grow appends items, after which the history has this many messages.
 func (h *History) Grow(items []transcript.Item, messages int) {
 	from := len(h.segment.Items)
-	h.segment.Items, h.segment.Messages = append(h.segment.Items, items...), messages
+	h.segment.Items = append(h.segment.Items, items...)
+	h.segment.Messages = messages
 	h.messageBytes = append(h.messageBytes, make([]int64, messages-len(h.messageBytes))...)
 	for i := from; i < len(h.segment.Items); i++ {
 		item := &h.segment.Items[i]
 		h.follow(item)
 		h.tally(i, 1)
 		if item.Kind == transcript.Result {
-			if h.results = append(h.results, i); h.takes(item) {
+			h.results = append(h.results, i)
+			if h.takes(item) {
 				h.open = append(h.open, i)
 			}
 		}
@@ -65,7 +67,8 @@ func (h *History) follow(item *transcript.Item) {
 	if item.Kind == transcript.Call && h.name == "" {
 		h.name = item.ID
 	}
-	if h.answered = h.answered || item.Kind.Answer(); !h.answered {
+	h.answered = h.answered || item.Kind.Answer()
+	if !h.answered {
 		h.opening.add(item, 1)
 	}
 	if item.Kind != transcript.Context {
@@ -100,58 +103,71 @@ func (h *History) tally(i int, sign int64) {
 
 // Replace gives results the size of their replacements, and the reason why they now stay.
 func (h *History) Replace(replacements []transcript.Replacement, keep transcript.Keep) {
+	if len(replacements) == 0 {
+		return
+	}
 	items := h.segment.Items
 	for _, r := range replacements {
 		h.tally(r.Item, -1)
-		items[r.Item].Sent, items[r.Item].ImageTokens, items[r.Item].Keep = int64(len(r.Text)), 0, keep
+		item := &items[r.Item]
+		item.Sent = int64(len(r.Text))
+		item.ImageTokens = 0
+		item.Keep = keep
 		h.tally(r.Item, 1)
 	}
 	h.open = slices.DeleteFunc(h.open, func(i int) bool { return items[i].Keep == keep })
+}
+
+// Keep takes the result at position i out of every later choice.
+func (h *History) Keep(i int, reason transcript.Keep) {
+	h.setKeep(i, reason)
+	if n, found := slices.BinarySearch(h.open, i); found {
+		h.open = slices.Delete(h.open, n, n+1)
+	}
+	h.held = slices.DeleteFunc(h.held, func(held int) bool { return held == i })
+}
+
+func (h *History) setKeep(i int, reason transcript.Keep) {
+	h.tally(i, -1)
+	h.segment.Items[i].Keep = reason
+	h.tally(i, 1)
 }
 
 // guard keeps the results that are the newest fetch of their output, and lets go of those that no longer are.
 // A refetch is always among the items that came after the last time that this was done.
 func (h *History) guard(g Guard, changed bool) {
 	items, from := h.segment.Items, h.guarded
-	if h.guarded = len(items); len(g.Kept) == 0 || from > 0 && !changed {
+	h.guarded = len(items)
+	if len(g.Kept) == 0 || from > 0 && !changed {
 		return
 	}
 	kept := make(map[string]bool, len(g.Kept))
 	for _, r := range g.Kept {
 		kept[r.Call] = true
 	}
-	set := func(i int, keep transcript.Keep) {
-		h.tally(i, -1)
-		items[i].Keep = keep
-		h.tally(i, 1)
-	}
-	h.held = slices.DeleteFunc(h.held, func(i int) bool {
-		if !kept[items[i].ID] {
-			set(i, transcript.Eligible)
+	released := func(i int) bool { return !kept[items[i].ID] }
+	for _, i := range h.held {
+		if released(i) {
+			h.setKeep(i, transcript.Eligible)
 		}
-		return !kept[items[i].ID]
-	})
+	}
+	h.held = slices.DeleteFunc(h.held, released)
 	first, _ := slices.BinarySearch(h.open, from)
 	for _, i := range h.open[first:] {
 		if kept[items[i].ID] {
-			set(i, transcript.KeepRefetched)
+			h.setKeep(i, transcript.KeepRefetched)
 			h.held = append(h.held, i)
 		}
 	}
 }
 
-// stale returns the open results that are stale, oldest first. What is recent is settled by the history's end alone.
+// stale returns the open results that are stale, oldest first.
 func (h *History) stale(keepRecent int) []int {
-	if len(h.results) == 0 {
+	stale := h.segment.StaleAmong(h.results, keepRecent)
+	if len(stale) == 0 {
 		return nil
 	}
-	recent := min(max(keepRecent, limits.MinKeepRecent), len(h.results)) + limits.RecentMessages
-	from := h.results[limits.Unprotected(len(h.results), recent)]
-	end := transcript.Segment{Items: h.segment.Items[from:], Messages: h.segment.Messages}
-	if stale := end.Stale(keepRecent); len(stale) > 0 {
-		from += stale[len(stale)-1] + 1
-	}
-	n, _ := slices.BinarySearch(h.open, from)
+	n, _ := slices.BinarySearch(h.open, stale[len(stale)-1]+1)
 	return h.open[:n]
 }
 

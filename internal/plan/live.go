@@ -18,8 +18,8 @@ type RequestInfo struct {
 	TooLong bool
 }
 
-// Clues are what the planner can't see in sizes and positions.
-type Clues struct {
+// Evidence is what the planner can't see in sizes and positions.
+type Evidence struct {
 	// Refetches are those among the items from [State.Unseen] on.
 	Refetches []Refetch
 	// Content may be nil, which leaves the order to age and counts every outline at its allowance.
@@ -29,7 +29,7 @@ type Clues struct {
 // Cause is why a live cut was made, as one word.
 type Cause string
 
-// The causes of a live cut. The first two are thrift; size forces the rest.
+// The causes of a live cut. The first two save money, and size forces the rest.
 const (
 	CacheExpired Cause = "cache_expired"
 	PaidOff      Cause = "paid_off"
@@ -52,17 +52,22 @@ type Decision struct {
 
 // Live decides whether to cut a request now. h is the request as already cut; Live marks in it the
 // results that the loop guard keeps. The state is only read.
-func Live(h *History, p Policy, state *State, m RequestInfo, clues Clues) Decision {
+func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evidence) Decision {
 	before := state.thread(h.name)
 	if before.At.IsZero() {
-		before.Rates = state.rates(m.Model)
+		before.Rates = state.rates(request.Model)
 	}
 	t := before
-	t.At, t.Model, t.Items, t.Size, t.Markers = m.Now, m.Model, len(h.Items()), h.whole, h.markers
-	t.Guard = t.Guard.With(clues.Refetches)
-	h.guard(t.Guard, len(clues.Refetches) > 0)
+	t.At = request.Now
+	t.Model = request.Model
+	t.Items = len(h.Items())
+	t.Size = h.whole
+	t.Markers = h.markers
+	t.Guard = t.Guard.With(evidence.Refetches)
+	h.guard(t.Guard, len(evidence.Refetches) > 0)
 	if !before.At.IsZero() && t.Markers > before.Markers { // a cut whose request failed, or another proxy's
-		t.Rent, t.LastCut = 0, m.Now
+		t.Rent = 0
+		t.LastCut = request.Now
 	}
 	d := Decision{Count: before.count(t.Size)}
 	t.Tokens = d.Count.Tokens
@@ -70,9 +75,10 @@ func Live(h *History, p Policy, state *State, m RequestInfo, clues Clues) Decisi
 	case !p.Enabled:
 		d.Choice = disabled(t.Tokens)
 	case p.Strategy == Elide:
-		d.Choice, d.Cause = liveRule(h, p, m)
+		d.Choice, d.Cause = liveRule(h, p, request)
 	default:
-		d.Choice, d.Cause = (&timing{h, p, m, d.Count, clues.Content, &before, &t}).decide()
+		auto := timing{history: h, policy: p, request: request, count: d.Count, content: evidence.Content, before: &before, now: &t}
+		d.Choice, d.Cause = auto.decide()
 	}
 	if len(d.Picks) == 0 {
 		d.Cause = ""
@@ -82,29 +88,33 @@ func Live(h *History, p Policy, state *State, m RequestInfo, clues Clues) Decisi
 }
 
 // liveRule is the elide strategy. A prompt that the provider refused counts as past the trigger.
-func liveRule(h *History, p Policy, m RequestInfo) (Choice, Cause) {
-	if !m.TooLong {
+func liveRule(h *History, p Policy, request RequestInfo) (Choice, Cause) {
+	if !request.TooLong {
 		return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because("the estimate, %d tokens, is past the trigger of %d", h.estimate, p.Trigger), PastTrigger
 	}
-	p.Trigger, p.MinSavings, p.Floor = 0, 0, min(p.Floor, h.estimate/2)
+	p.Trigger = 0
+	p.MinSavings = 0
+	p.Floor = min(p.Floor, h.estimate/2)
 	return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because(refusedAsTooLong), TooLong
 }
 
 // Receipt describes the request as it is sent. items are the request's own, and made holds the markers
-// that were added to it: those of the picks, or fewer, or none. A cut of which little was carried
-// out is not proposed again at once, unless the window forces it.
+// that were added to it: those of the picks, or fewer, or none. A cut of which little was
+// made is not proposed again at once, unless the window forces it.
 func (d *Decision) Receipt(items []transcript.Item, made []transcript.Replacement) Receipt {
 	r := d.receipt
 	t := &r.after
 	for _, m := range made {
 		item, length := &items[m.Item], int64(len(m.Text))
 		saved := size{Results: item.Sent - length, Images: item.ImageTokens}
-		t.Size, r.answered = t.Size.minus(saved), r.answered.minus(saved)
+		t.Size = t.Size.minus(saved)
+		r.answered = r.answered.minus(saved)
 		t.Tokens = limits.Sub(t.Tokens, d.Count.Rate.Saving(item, length))
 		t.Markers++
 	}
 	if len(d.Picks) > 0 {
-		t.Rent, t.LastCut = 0, t.At
+		t.Rent = 0
+		t.LastCut = t.At
 		t.Declined = len(made) < len(d.Picks) && !large(d.Count.Tokens-t.Tokens, d.Count.Tokens)
 	}
 	return r

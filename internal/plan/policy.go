@@ -1,5 +1,10 @@
-// Package plan decides which results to elide. It is pure: it sees sizes and
-// positions, and no files, network, clock or provider names.
+// Package plan decides which old tool results to replace by markers, and when.
+//
+// A smaller prompt is not always a cheaper one. Providers cache the start of a prompt, and an edit makes them charge
+// for everything after it again. So for a live conversation [Live] weighs what stale output costs on each request against
+// what a cut costs once. For a saved session the user has asked for the cut, and [Saved] and [Rule] only choose the results.
+//
+// The package is pure: it sees sizes and positions, and no files, network, clock or provider names.
 package plan
 
 import "time"

@@ -1,8 +1,12 @@
 package plan
 
-import "time"
+import (
+	"time"
 
-// ModelPricing are what a provider offers for one model. Prices are multiples of the price of a plain input token.
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// ModelPricing is one model's window and cache prices. Prices are multiples of the price of a plain input token.
 type ModelPricing struct {
 	// Window is the most tokens that a prompt may have, or 0 if that is not known.
 	Window int64
@@ -19,25 +23,25 @@ type Cache struct {
 }
 
 // Cache returns the long cache or the usual one.
-func (t ModelPricing) Cache(long bool) Cache {
+func (m ModelPricing) Cache(long bool) Cache {
 	if long {
-		return t.Long
+		return m.Long
 	}
-	return t.Short
+	return m.Short
 }
 
 // Cost is the price of a request's input, in plain input tokens.
-func (t ModelPricing) Cost(u Usage) float64 {
-	return float64(u.Cached)*t.Read + float64(u.Input-u.Cached)*t.Cache(u.LongCache).Write
+func (m ModelPricing) Cost(u transcript.Usage) float64 {
+	return float64(u.Cached)*m.Read + float64(u.Input-u.Cached)*m.Cache(u.LongCache).Write
 }
 
 // Near is the size from which a prompt is near the window. Clients compact at a little over four fifths of it.
-func (t ModelPricing) Near() int64 { return t.Window - t.Window/5 }
+func (m ModelPricing) Near() int64 { return m.Window - m.Window/5 }
 
-// carry is what it costs to send these cached tokens once more.
-func (t ModelPricing) carry(tokens int64) float64 { return float64(tokens) * t.Read }
+// resend is what it costs to send these cached tokens once more.
+func (m ModelPricing) resend(tokens int64) float64 { return float64(tokens) * m.Read }
 
 // rewrite is the extra cost of writing these tokens to the cache again.
-func (t ModelPricing) rewrite(tokens int64, cache Cache) float64 {
-	return float64(tokens) * (cache.Write - t.Read)
+func (m ModelPricing) rewrite(tokens int64, cache Cache) float64 {
+	return float64(tokens) * (cache.Write - m.Read)
 }

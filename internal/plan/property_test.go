@@ -84,20 +84,21 @@ func TestALiveCutKeepsTheRulesAndAStoredStateDecidesTheSame(t *testing.T) {
 			}
 			s := k.segment()
 			d := k.send(wait)
-			if again := Live(sent(s, k.policy), k.policy, &restarted, k.moment, Clues{}); !reflect.DeepEqual(again.Choice, d.Choice) {
+			if again := Live(sent(s, k.policy), k.policy, &restarted, k.request, Evidence{}); !reflect.DeepEqual(again.Choice, d.Choice) {
 				t.Fatalf("%+v, but after a restart %+v", d.Choice, again.Choice)
 			}
 			checkChoice(t, d.Choice, s, k.policy)
 			thrift := d.Cause == PaidOff || d.Cause == CacheExpired
-			switch seen[d.Cause] = true; {
+			seen[d.Cause] = true
+			switch {
 			case (d.Cause == "") != (len(d.Picks) == 0),
-				thrift && k.moment.Now.Sub(lastCut) < k.policy.MinInterval,
+				thrift && k.request.Now.Sub(lastCut) < k.policy.MinInterval,
 				d.Cause == PaidOff && !k.policy.MidTurn && s.Items[len(s.Items)-1].Kind != transcript.Prompt,
-				d.Cause == CacheExpired && wait <= testTerms.Short.Life,
+				d.Cause == CacheExpired && wait <= testPricing.Short.Life,
 				d.Cause == PastTrigger && (d.Tokens < k.policy.Trigger || k.policy.Strategy == Auto && d.Saves() < d.Tokens/5):
 				t.Fatalf("%d picks for the cause %q: %s", len(d.Picks), d.Cause, d.Reason)
 			case d.Cause != "":
-				lastCut = k.moment.Now
+				lastCut = k.request.Now
 			}
 		}
 	})

@@ -112,19 +112,19 @@ func TestMeasure(t *testing.T) {
 
 func TestWarm(t *testing.T) {
 	s, at := reported(30_000), time.Unix(1e9, 0)
-	if w := CacheAt(s, testTerms, at, 100_000, 50_000); w != (CacheStatus{}) {
+	if w := CacheAt(s, testPricing, at, 100_000, 50_000); w != (CacheStatus{}) {
 		t.Errorf("a session with no times is %+v", w)
 	}
 	s.Items[1].At = at.UnixMilli()
 	// Writing 20,000 tokens again costs 23,000, and each request saves 5,000.
-	if w := CacheAt(s, testTerms, at.Add(4*time.Minute), 100_000, 50_000); !w.Warm || w.PaysAfter != 5 || !w.Expires.Equal(at.Add(5*time.Minute)) {
+	if w := CacheAt(s, testPricing, at.Add(4*time.Minute), 100_000, 50_000); !w.Warm || w.PaysAfter != 5 || !w.Expires.Equal(at.Add(5*time.Minute)) {
 		t.Errorf("after four minutes: %+v", w)
 	}
-	if w := CacheAt(s, testTerms, at.Add(6*time.Minute), 100_000, 50_000); w.Warm {
+	if w := CacheAt(s, testPricing, at.Add(6*time.Minute), 100_000, 50_000); w.Warm {
 		t.Errorf("after six minutes: %+v", w)
 	}
 	s.Requests[0].HourCache = true
-	if w := CacheAt(s, testTerms, at.Add(6*time.Minute), 100_000, 50_000); !w.Warm || w.PaysAfter != 8 {
+	if w := CacheAt(s, testPricing, at.Add(6*time.Minute), 100_000, 50_000); !w.Warm || w.PaysAfter != 8 {
 		t.Errorf("with the long cache: %+v", w)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // State is what the live planner remembers of one conversation. It holds counts, times and call ids,
@@ -44,7 +45,7 @@ type thread struct {
 	LongCache bool   `json:"long_cache,omitzero"`
 	// Outlived is the longest pause after which the history was still cached, whatever the cache's life is said to be.
 	Outlived int64 `json:"outlived_ms,omitzero"`
-	// Rent is what carrying stale output has cost since LastCut, in plain input tokens.
+	// Rent is what sending stale output has cost since LastCut, in plain input tokens.
 	Rent    float64   `json:"rent,omitzero"`
 	LastCut time.Time `json:"last_cut,omitzero"`
 	// Declined is set if little came of what was proposed at LastCut, as when a judge kept most of it.
@@ -85,14 +86,6 @@ func (t *thread) count(now size) Count {
 	}
 }
 
-// Usage is what a provider reported for one request. The zero value says that it reported nothing.
-type Usage struct {
-	// Input counts the whole prompt, and Cached the part of it that was read from the cache.
-	Input, Cached int64
-	// LongCache is set if the request wrote to the long cache, or asked for it.
-	LongCache bool
-}
-
 // Receipt describes a request that was sent, for [State.Record]. It is small and does not hold on to the request.
 type Receipt struct {
 	before, after thread
@@ -102,24 +95,26 @@ type Receipt struct {
 
 // Record notes that the provider accepted a request. Nothing else changes a state, so a request that
 // failed, or that only counted tokens, is simply not recorded.
-func (s *State) Record(r Receipt, usage Usage) {
+func (s *State) Record(r Receipt, usage transcript.Usage) {
 	t := r.after
 	if t.At.IsZero() {
 		return
 	}
-	if t.Estimated = usage.Input <= 0; !t.Estimated {
+	t.Estimated = usage.Input <= 0
+	if !t.Estimated {
 		t.learn(&r.before, usage)
 	}
 	if r.before.At.IsZero() {
 		t.Head = limits.Sub(t.Tokens, r.answered.tokens(medianRate(t.Rates)))
 	}
-	t.Peak, t.LongCache = max(t.Peak, t.Tokens), t.LongCache || usage.LongCache
+	t.Peak = max(t.Peak, t.Tokens)
+	t.LongCache = t.LongCache || usage.LongCache
 	threads := slices.DeleteFunc(slices.Clone(s.Threads), func(old thread) bool { return old.First == t.First })
 	s.Threads = appendWithin(threads, t, keptThreads)
 }
 
 // learn puts what the provider reported in the place of what was assumed.
-func (t *thread) learn(before *thread, usage Usage) {
+func (t *thread) learn(before *thread, usage transcript.Usage) {
 	t.Tokens = usage.Input
 	switch {
 	case before.At.IsZero() || before.Estimated || t.Model != before.Model:

@@ -38,25 +38,26 @@ func TestAPromptIsCountedFromTheLastUsage(t *testing.T) {
 
 func TestTheRateIsLearnedFromUsageAndOutlastsACompaction(t *testing.T) {
 	var state State
-	h, moment := started(), newTalk().moment
+	h, request := started(), newTalk().request
 	for n := range int64(4) {
-		d := Live(sent(h.read(1, 9960).segment(), Default()), Default(), &state, moment, Clues{})
-		state.Record(d.Receipt(nil, nil), Usage{Input: 20_000 + 5000*n})
+		d := Live(sent(h.read(1, 9960).segment(), Default()), Default(), &state, request, Evidence{})
+		state.Record(d.Receipt(nil, nil), transcript.Usage{Input: 20_000 + 5000*n})
 	}
-	if d := Live(sent(h.read(1, 9960).segment(), Default()), Default(), &state, moment, Clues{}); d.Count.Rate != 0.5 || d.Count.Tokens != 40_000 {
+	if d := Live(sent(h.read(1, 9960).segment(), Default()), Default(), &state, request, Evidence{}); d.Count.Rate != 0.5 || d.Count.Tokens != 40_000 {
 		t.Errorf("the count is %+v", d.Count)
 	}
-	if d := Live(sent((&history{name: "next"}).prompt().read(1, 40).segment(), Default()), Default(), &state, moment, Clues{}); d.Count.Rate != 0.5 {
+	if d := Live(sent((&history{name: "next"}).prompt().read(1, 40).segment(), Default()), Default(), &state, request, Evidence{}); d.Count.Rate != 0.5 {
 		t.Errorf("a new history has %+v", d.Count)
 	}
 }
 
 func TestAProviderThatReportsNoUsageIsEstimated(t *testing.T) {
 	var state State
-	h, moment := started().read(1, 4000), newTalk().moment
-	d := Live(sent(h.segment(), Default()), Default(), &state, moment, Clues{})
-	state.Record(d.Receipt(nil, nil), Usage{})
-	if d = Live(sent(h.read(1, 4000).segment(), Default()), Default(), &state, moment, Clues{}); d.Count.Reported || d.Count.Tokens != 2030 {
+	h, request := started().read(1, 4000), newTalk().request
+	d := Live(sent(h.segment(), Default()), Default(), &state, request, Evidence{})
+	state.Record(d.Receipt(nil, nil), transcript.Usage{})
+	d = Live(sent(h.read(1, 4000).segment(), Default()), Default(), &state, request, Evidence{})
+	if d.Count.Reported || d.Count.Tokens != 2030 {
 		t.Errorf("the count is %+v", d.Count)
 	}
 }
@@ -74,9 +75,9 @@ func TestAStateStaysSmall(t *testing.T) {
 		k.work(1, 40)
 	}
 	for n := range 2 * keptRefetches {
-		k.clues.Refetches = append(k.clues.Refetches, Refetch{fmt.Sprint(n), "call"})
+		k.evidence.Refetches = append(k.evidence.Refetches, Refetch{fmt.Sprint(n), "call"})
 	}
-	k.work(1, 8000).clues.Refetches = nil
+	k.work(1, 8000).evidence.Refetches = nil
 	k.work(2*keptRates, 8000)
 	if last := k.state.Threads[keptThreads-1]; len(k.state.Threads) != keptThreads || len(last.Rates) != keptRates || k.state.Refetched() != keptRefetches {
 		t.Errorf("%d threads, %d rates, %d refetches", len(k.state.Threads), len(last.Rates), k.state.Refetched())
@@ -85,10 +86,10 @@ func TestAStateStaysSmall(t *testing.T) {
 
 func TestOnlyTheNewestRefetchIsKept(t *testing.T) {
 	k := newTalk()
-	k.clues.Refetches = []Refetch{{"a", "call1"}, {"b", "call2"}, {"a", "call3"}}
+	k.evidence.Refetches = []Refetch{{"a", "call1"}, {"b", "call2"}, {"a", "call3"}}
 	k.read(4, 80_000)
 	k.send(0)
-	k.clues.Refetches = nil
+	k.evidence.Refetches = nil
 	k.read(8, 40)
 	if got := calls(k.send(time.Hour).Choice, k.segment()); got != "call0 call1" || k.state.Caution() != "" {
 		t.Errorf("cut %q; caution %q", got, k.state.Caution())
@@ -98,12 +99,12 @@ func TestOnlyTheNewestRefetchIsKept(t *testing.T) {
 // An agent whose working set is larger than what stays fetches it again and again, unless the cuts give way.
 func TestRepeatedRefetchingCutsLessExceptNearTheWindow(t *testing.T) {
 	k := newTalk()
-	k.policy.Floor, k.clues.Refetches = 1024, []Refetch{{"a", "x"}, {"b", "y"}, {"c", "z"}}
+	k.policy.Floor, k.evidence.Refetches = 1024, []Refetch{{"a", "x"}, {"b", "y"}, {"c", "z"}}
 	d := k.work(20, 8000).send(time.Hour)
 	if caution := k.state.Caution(); len(d.Picks) != 4 || !strings.Contains(caution, "fetched 3 cut outputs again, so 2 times") {
 		t.Errorf("%d picks; caution %q", len(d.Picks), caution)
 	}
-	k.moment.Pricing.Window = 62_000
+	k.request.Pricing.Window = 62_000
 	if d := k.send(0); len(d.Picks) != 8 {
 		t.Errorf("near the window: %d picks", len(d.Picks))
 	}

@@ -13,7 +13,7 @@ const refusedAsTooLong = "the provider refused the prompt as too long"
 type timing struct {
 	history     *History
 	policy      Policy
-	moment      RequestInfo
+	request     RequestInfo
 	count       Count
 	content     Content
 	before, now *thread
@@ -21,19 +21,19 @@ type timing struct {
 
 func (t *timing) decide() (Choice, Cause) {
 	p := t.policy
-	if t.moment.TooLong || t.moment.Pricing.Window > 0 && p.Floor >= t.moment.Pricing.Near() { // such a floor leaves no room in the window
+	if t.request.TooLong || t.request.Pricing.Window > 0 && p.Floor >= t.request.Pricing.Near() { // such a floor leaves no room in the window
 		p.Floor = min(p.Floor, t.count.Tokens/2)
 	}
-	if t.moment.TooLong {
+	if t.request.TooLong {
 		p.MinSavings = 0
 		return t.choose(p).because(refusedAsTooLong), TooLong
 	}
 	if t.urgent(p) {
-		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.moment.Pricing.Window), NearWindow
+		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.request.Pricing.Window), NearWindow
 	}
 	p = t.policy
 	p.KeepRecent = min(p.KeepRecent, limits.MaxItems) * t.now.Guard.widening()
-	switch saves := t.offer(p); {
+	switch saves := t.leastSaving(p); {
 	case saves == 0:
 		return towardFloor(t.count.Tokens, nil, p), ""
 	case saves < p.MinSavings:
@@ -47,14 +47,16 @@ func (t *timing) decide() (Choice, Cause) {
 	}
 }
 
-// offer is the least that a cut would save now. It comes from running totals, as most requests get no cut.
-func (t *timing) offer(p Policy) int64 {
+// leastSaving is the least that a cut would save now. It comes from running totals, as most requests get no cut.
+func (t *timing) leastSaving(p Policy) int64 {
 	return min(t.history.saving(t.history.stale(p.KeepRecent), t.count.Rate), limits.Sub(t.count.Tokens, p.Floor))
 }
 
 func (t *timing) choose(p Policy) Choice {
-	items, stale, rate := t.history.Items(), t.history.stale(p.KeepRecent), t.count.Rate
-	return fit(towardFloor(t.count.Tokens, autoCandidates(items, stale, rate), p), items, stale, rate, p, t.content)
+	items := t.history.Items()
+	stale := t.history.stale(p.KeepRecent)
+	choice := towardFloor(t.count.Tokens, autoCandidates(items, stale, t.count.Rate), p)
+	return fit(choice, items, stale, t.count.Rate, p, t.content)
 }
 
 // large reports whether a cut removes a fifth of the prompt, which a cut must do to be worth forcing.
@@ -64,14 +66,16 @@ func large(saves, tokens int64) bool { return saves >= tokens/5 }
 // the next small one waits until half of the room that was left is gone: however large the part of
 // the prompt that can't be cut, they come no oftener than the window demands.
 func (t *timing) urgent(p Policy) bool {
-	tokens, window, squeezed := t.count.Tokens, t.moment.Pricing.Window, t.now.Squeezed
-	if window == 0 || t.now.Peak > window || tokens < t.moment.Pricing.Near() { // a peak past the window shows that it is larger
+	tokens := t.count.Tokens
+	window := t.request.Pricing.Window
+	squeezed := t.now.Squeezed
+	if window == 0 || t.now.Peak > window || tokens < t.request.Pricing.Near() { // a peak past the window shows that it is larger
 		if tokens < squeezed-squeezed/5 {
 			t.now.Squeezed = 0
 		}
 		return false
 	}
-	saves := t.offer(p)
+	saves := t.leastSaving(p)
 	if saves < max(p.MinSavings, 1) {
 		return false
 	}
@@ -93,16 +97,19 @@ const requestsAhead = 12
 // This is rent or buy. Stale output costs a little on every request, and a cut costs writing the rest
 // of the prompt to the cache again. The cut is made once the first has added up to the second.
 func (t *timing) timely(saves int64) (Cause, string) {
-	tokens, since := t.count.Tokens, t.moment.Now.Sub(t.now.LastCut)
+	tokens := t.count.Tokens
+	since := t.request.Now.Sub(t.now.LastCut)
 	if tokens >= t.policy.Trigger && large(saves, tokens) && (!t.now.Declined || since >= t.policy.MinInterval) {
 		return PastTrigger, fmt.Sprintf("the context, %d tokens, is past the trigger of %d", tokens, t.policy.Trigger)
 	}
-	terms, cache := t.moment.Pricing, t.moment.Pricing.Cache(t.now.LongCache)
-	perRequest := terms.carry(saves)
+	pricing := t.request.Pricing
+	cache := pricing.Cache(t.now.LongCache)
+	perRequest := pricing.resend(saves)
 	t.now.Rent += perRequest
 	rent := t.now.Rent + requestsAhead*perRequest
-	price := terms.rewrite(limits.Sub(tokens, limits.Add(saves, limits.Add(t.now.Head, t.count.Unreported))), cache)
-	idle, known := t.moment.Now.Sub(t.before.At), !t.before.At.IsZero()
+	price := pricing.rewrite(limits.Sub(tokens, limits.Add(saves, limits.Add(t.now.Head, t.count.Unreported))), cache)
+	idle := t.request.Now.Sub(t.before.At)
+	known := !t.before.At.IsZero()
 	switch {
 	case since < t.policy.MinInterval:
 		return "", fmt.Sprintf("the last cut was %v ago, and min_interval_ms asks for %v", since.Round(time.Second), t.policy.MinInterval)
@@ -113,11 +120,10 @@ func (t *timing) timely(saves int64) (Cause, string) {
 	case !t.policy.MidTurn && !t.history.prompted:
 		return "", "the agent is in the middle of a turn; --mid-turn allows a cut there"
 	}
-	reason := fmt.Sprintf("carrying stale output until %d requests from now comes to %.0f tokens, against %.0f to cache the rest again", requestsAhead, rent, price)
 	if rent < price {
-		return "", reason
+		return "", fmt.Sprintf("old output still costs less to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
 	}
-	return PaidOff, reason
+	return PaidOff, fmt.Sprintf("old output now costs more to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
 }
 
 // because gives a cut its reason. No plan keeps the reason that it has.

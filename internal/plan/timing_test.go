@@ -27,7 +27,7 @@ func TestACutWaitsForAPromptUnlessMidTurnIsSet(t *testing.T) {
 func TestACutWaitsUntilRentReachesItsPrice(t *testing.T) {
 	requests := func(long bool, read float64) int {
 		k := newTalk()
-		k.long, k.moment.Pricing.Read = long, read
+		k.long, k.request.Pricing.Read = long, read
 		k.send(0)
 		k.read(1, 44_000).add(transcript.Text, 160_000).read(8, 40)
 		k.send(0)
@@ -54,7 +54,7 @@ func TestAColdCacheMakesACutFree(t *testing.T) {
 	k = newTalk()
 	k.long = true
 	wantReason(t, k.work(14, 8000).send(59*time.Minute).Choice, false, "middle of a turn")
-	k.moment.Model = "another"
+	k.request.Model = "another"
 	wantReason(t, k.send(time.Second).Choice, true, "the model had changed")
 
 	k = newTalk()
@@ -64,9 +64,9 @@ func TestAColdCacheMakesACutFree(t *testing.T) {
 
 func TestACacheThatOutlivedItsLifeIsNotTakenForCold(t *testing.T) {
 	k := newTalk().work(3, 8000)
-	k.moment.Now = k.moment.Now.Add(time.Hour)
-	d := Live(sent(k.segment(), k.policy), k.policy, &k.state, k.moment, Clues{})
-	k.state.Record(d.Receipt(nil, nil), Usage{Input: k.sent, Cached: k.sent})
+	k.request.Now = k.request.Now.Add(time.Hour)
+	d := Live(sent(k.segment(), k.policy), k.policy, &k.state, k.request, Evidence{})
+	k.state.Record(d.Receipt(nil, nil), transcript.Usage{Input: k.sent, Cached: k.sent})
 	wantReason(t, k.work(11, 8000).send(time.Hour).Choice, false, "middle of a turn")
 	wantReason(t, k.send(2*time.Hour).Choice, true, "expired")
 }
@@ -94,7 +94,7 @@ func TestALargeFixedPromptCausesNoRunOfSmallCuts(t *testing.T) {
 	}
 	for _, fixed := range []int64{135_000, 150_000, 175_000} {
 		k = newTalk()
-		k.fixed, k.moment.Pricing.Window = fixed, 200_000
+		k.fixed, k.request.Pricing.Window = fixed, 200_000
 		var peak int64
 		for range 150 {
 			peak = max(peak, k.work(1, 4000).sent)
@@ -108,16 +108,18 @@ func TestALargeFixedPromptCausesNoRunOfSmallCuts(t *testing.T) {
 
 func TestNearTheWindowNoSettingPreventsACut(t *testing.T) {
 	k := newTalk()
-	k.policy.Trigger, k.policy.Floor, k.moment.Pricing.Window = 900_000, 800_000, 200_000
-	if k.work(80, 8000); len(k.cuts) != 1 || k.cuts[0].Cause != NearWindow || k.cuts[0].Tokens > 162_100 {
+	k.policy.Trigger, k.policy.Floor, k.request.Pricing.Window = 900_000, 800_000, 200_000
+	k.work(80, 8000)
+	if len(k.cuts) != 1 || k.cuts[0].Cause != NearWindow || k.cuts[0].Tokens > 162_100 {
 		t.Errorf("the cuts are %+v", k.cuts)
 	}
 }
 
 func TestUsagePastTheWindowShowsThatItIsLarger(t *testing.T) {
 	k := newTalk()
-	k.fixed, k.moment.Pricing.Window = 201_000, 200_000
-	if k.work(20, 8000); len(k.cuts) > 0 {
+	k.fixed, k.request.Pricing.Window = 201_000, 200_000
+	k.work(20, 8000)
+	if len(k.cuts) > 0 {
 		t.Errorf("cut because %s", k.cuts[0].Reason)
 	}
 }
@@ -126,7 +128,7 @@ func TestARefusedPromptIsCutWhateverItsSize(t *testing.T) {
 	for _, strategy := range []Strategy{Auto, Elide} {
 		k := newTalk()
 		k.policy.Strategy = strategy
-		k.work(9, 2000).moment.TooLong = true
+		k.work(9, 2000).request.TooLong = true
 		if d := k.send(0); d.Cause != TooLong || len(d.Picks) != 1 {
 			t.Errorf("%s: %+v", strategy, d.Choice)
 		}
@@ -137,7 +139,8 @@ func TestARefusedPromptIsCutWhateverItsSize(t *testing.T) {
 func TestElideRunsOnTheRequestAsAlreadyCut(t *testing.T) {
 	k := newTalk()
 	k.policy.Strategy, k.policy.Trigger, k.policy.Floor = Elide, 60_000, 20_000
-	if k.work(55, 8000); len(k.cuts) != 2 || k.cuts[1].Tokens > 62_100 {
+	k.work(55, 8000)
+	if len(k.cuts) != 2 || k.cuts[1].Tokens > 62_100 {
 		t.Fatalf("%d cuts: %+v", len(k.cuts), k.cuts)
 	}
 	wantReason(t, k.cuts[1].Choice, true, "past the trigger of 60000")
@@ -146,7 +149,8 @@ func TestElideRunsOnTheRequestAsAlreadyCut(t *testing.T) {
 func TestWhatAJudgeKeptIsNotProposedOnEveryRequest(t *testing.T) {
 	k := newTalk()
 	k.keep, k.policy.Trigger = 1000, 60_000
-	if k.work(45, 8000); len(k.cuts) != 1 {
+	k.work(45, 8000)
+	if len(k.cuts) != 1 {
 		t.Errorf("proposed %d times within the interval", len(k.cuts))
 	}
 }

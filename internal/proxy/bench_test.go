@@ -36,7 +36,7 @@ func streaming(pause time.Duration) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		size := sure(io.Copy(io.Discard, r.Body))
 		time.Sleep(pause)
-		fmt.Fprintf(w, `data: {"type":"message_start","message":{"usage":{"input_tokens":%d}}}`+"\n\n", size/4)
+		fmt.Fprintf(w, `data: {"type":"message_start","usage":{"input_tokens":%d}}`+"\n\n", size/4)
 		_ = http.NewResponseController(w).Flush()
 		time.Sleep(pause)
 		fmt.Fprint(w, `data: {"type":"message_stop"}`+"\n\n")

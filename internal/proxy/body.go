@@ -124,7 +124,7 @@ func send(transport http.RoundTripper, r *http.Request, body []byte) (*http.Resp
 		if data == nil {
 			return nil, http.ErrBodyReadAfterClose
 		}
-		reader := new(fleeting)
+		reader := new(droppableBody)
 		reader.Store(bytes.NewReader(*data))
 		return reader, nil
 	}
@@ -133,17 +133,17 @@ func send(transport http.RoundTripper, r *http.Request, body []byte) (*http.Resp
 	return transport.RoundTrip(r)
 }
 
-// fleeting is a body that drops its bytes when it is closed, which may happen during a read.
-type fleeting struct{ atomic.Pointer[bytes.Reader] }
+// droppableBody is a body that drops its bytes when it is closed, which may happen during a read.
+type droppableBody struct{ atomic.Pointer[bytes.Reader] }
 
-func (f *fleeting) Read(p []byte) (int, error) {
+func (f *droppableBody) Read(p []byte) (int, error) {
 	if r := f.Load(); r != nil {
 		return r.Read(p)
 	}
 	return 0, http.ErrBodyReadAfterClose
 }
 
-func (f *fleeting) Close() error {
+func (f *droppableBody) Close() error {
 	f.Store(nil)
 	return nil
 }

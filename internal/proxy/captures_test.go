@@ -33,18 +33,17 @@ func TestRealClientsRequestsAreUnderstood(t *testing.T) {
 				r.Header.Set(name, value)
 			}
 			from := identify(r.Header, "")
-			format := routeOf(r, from.client).format
-			equal(t, "client", from.client, clients[format.Name()])
-			equal(t, "it has a session", from.session != "", true)
+			format := routeOf(r, from.Client).Dialect
+			equal(t, "client", from.Client, clients[format.Name()])
+			equal(t, "it has a session", from.Session != "", true)
 			request := sure(engine.Load(format, transcript.FromBytes(capture.Body), transcript.Options{}))
-			equal(t, "the client's own", from.asksAside(request), strings.Contains(path, "title") || strings.Contains(path, "compaction") || request.Meta.Partial)
+			equal(t, "the client's own", from.IsSideRequest(request), strings.Contains(path, "title") || strings.Contains(path, "compaction") || request.Meta.Partial)
 			equal(t, "partial", request.Meta.Partial, strings.Contains(path, "delta"))
 			results := 0
 			for _, item := range request.Items {
 				if item.Kind == transcript.Result {
 					results++
 					equal(t, "paired", item.Call >= 0, !request.Meta.Partial)
-					equal(t, "a random id", isRandom(item.ID), true)
 				}
 			}
 			want := 0

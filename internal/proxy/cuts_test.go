@@ -15,6 +15,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
@@ -187,7 +188,8 @@ func TestSubagentsThatShareASessionAreCutApart(t *testing.T) {
 	p := w.start()
 	parent, child := w.agent(p, "main"), w.agent(p, "main")
 	for i := range 30 {
-		if parent.read(1); i%2 == 0 {
+		parent.read(1)
+		if i%2 == 0 {
 			child.read(1) // the same files, under other call ids
 		}
 	}
@@ -224,7 +226,7 @@ func TestConcurrentRequestsAgreeOnOneCut(t *testing.T) {
 	second.stop()
 	store := sure(archive.OpenReadOnly(w.dir))
 	defer func() { _ = store.Close() }()
-	equal(t, "requests that both counted", sure(Conversations(context.Background(), store, nil))[0].Requests, 25+8+4)
+	equal(t, "requests that both counted", sure(live.StoredSummaries(context.Background(), store, nil))[0].Requests, 25+8+4)
 }
 
 func TestReportedUsageAndNotBytesForcesACut(t *testing.T) {
@@ -256,7 +258,8 @@ func TestAnExpiredCacheIsCutForFree(t *testing.T) {
 		a.add("user", `{"type":"text","text":"Keep this","cache_control":{"type":"ephemeral","ttl":%q}}`, ttl).say("Go").read(16)
 		w.wait(10 * time.Minute)
 		a.read(1)
-		if equal(t, "cuts with a cache of "+ttl, len(w.cuts()), wantCuts); wantCuts > 0 {
+		equal(t, "cuts with a cache of "+ttl, len(w.cuts()), wantCuts)
+		if wantCuts > 0 {
 			contains(t, a.via.conversations()[0].LastCut.Reason, "the cache had expired")
 		}
 	}

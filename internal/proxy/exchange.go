@@ -3,21 +3,29 @@ package proxy
 import (
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/format/anthropic"
-	"github.com/gobstopper/gobstopper/internal/format/responses"
+	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/format"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/live"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// exchange is one request to a model and its answer.
+// exchange is one request to a model and its answer. It holds neither the request's body nor its index,
+// so that a long answer keeps neither in memory.
 type exchange struct {
-	proxy *Proxy
-	route
-	caller   caller
+	proxy    *Proxy
+	route    format.Route
+	caller   live.Caller
 	settings config.Settings
+
+	// request is as the client sent it.
+	request      *http.Request
+	conversation *live.Conversation
+	// receipt is that of the try that was sent last.
+	receipt live.Receipt
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -25,11 +33,11 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Body == nil {
 		return x.proxy.transport.RoundTrip(r)
 	}
-	if x.purpose != counting {
-		x.proxy.count(func(t *Totals) { t.Requests++ })
+	if x.route.Purpose != transcript.TokenCount {
+		x.proxy.requests.Add(1)
 	}
 	if !limits.LineFits(r.ContentLength) {
-		return x.passTooLarge(r)
+		return x.forwardTooLarge(r)
 	}
 	body, err := readUpTo(r.Body, r.ContentLength, limits.MaxLineBytes+1)
 	if err != nil {
@@ -38,84 +46,125 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
 	if !limits.LineFits(int64(len(body))) {
 		r.Body = unread(body, r.Body)
-		return x.passTooLarge(r)
+		return x.forwardTooLarge(r)
 	}
 	r.Header.Del("Expect") // it has been answered, by reading the body
-	t, err := x.load(r, body)
-	if err != nil {
-		x.unchanged(err)
-		return send(x.proxy.transport, r, body)
-	}
-	e := x.open(r, t)
-	response, err := x.try(r, body, e, e.edit(r.Context(), t, notRejected))
-	if err != nil {
-		e.conversation.release()
-	}
-	return response, err
+	x.request = r
+	return x.relayEdited(body)
 }
 
-func (x *exchange) passTooLarge(r *http.Request) (*http.Response, error) {
-	x.unchanged(wire.ErrTooLarge)
+func (x *exchange) forwardTooLarge(r *http.Request) (*http.Response, error) {
+	x.noticeUnchanged(wire.ErrTooLarge)
 	return x.proxy.transport.RoundTrip(r)
 }
 
-func (x *exchange) unchanged(why error) {
-	x.proxy.notice(fmt.Sprintf("A request (%s) was forwarded unchanged: %v", x.format.Name(), why))
+func (x *exchange) noticeUnchanged(why error) {
+	x.proxy.notice(fmt.Sprintf("A request (%s) was forwarded unchanged: %v", x.route.Dialect.Name(), why))
 }
 
-// try sends the edited request, and once more if the provider rejects it for something that another edit mends.
-func (x *exchange) try(r *http.Request, body []byte, e *editor, out outcome) (*http.Response, error) {
-	response, err := x.send(r, body, out)
+// relayEdited sends the request with its edits, and has the answer recorded once it has passed through.
+func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
+	t, err := x.load(body)
 	if err != nil {
-		return nil, err
+		x.noticeUnchanged(err)
+		return send(x.proxy.transport, x.request, body)
 	}
-	accepted := new(out.sent)
-	// again returns the answer to a second try, or nil if no edit mends the request.
-	again := func(why rejection) (*http.Response, error) {
-		t, _ := x.load(r, body) // it has been loaded before
-		out := e.edit(r.Context(), t, why)
-		if !out.mended {
-			return nil, nil
-		}
-		e.logf("%s; the request was edited and sent once more.", why)
-		*accepted = out.sent
-		return x.send(r, body, out)
+	x.open(t)
+	response, err := x.sendWithRetry(body, x.edit(t, transcript.NotRejected))
+	if err != nil || response.StatusCode != http.StatusOK || x.route.Purpose == transcript.TokenCount {
+		x.conversation.Close()
+		return response, err
 	}
-	if why := rejectionOf(response); why != notRejected {
-		if second, err := again(why); second != nil || err != nil {
-			if response.Body.Close(); err != nil {
-				return nil, err
-			}
-			response = second
-		}
-	} else if x.format == (responses.Format{}) && e.purpose != counting && isPlainStream(response) {
-		response.Body = watchOpening(response.Body, func() (*http.Response, error) { return again(tooLong) })
-	}
-	conversation := e.conversation
-	if response.StatusCode != http.StatusOK || e.purpose == counting {
-		conversation.release()
-		return response, nil
-	}
-	response.Body = meter(response.Body, encodingOf(response.Header), func(u usage) {
-		conversation.record(*accepted, u)
-		conversation.release()
+	response.Body = meter(response.Body, x.route.Dialect, encodingOf(response.Header), func(answer transcript.Answer) {
+		x.conversation.Record(x.receipt, answer)
+		x.conversation.Close()
 	})
 	return response, nil
 }
 
-// send sends the request as it was edited, or else the body that it came with.
-func (x *exchange) send(r *http.Request, body []byte, out outcome) (*http.Response, error) {
-	if out.body == nil {
-		return send(x.proxy.transport, r, body)
-	}
-	edited, err := encode(encodingOf(r.Header), out.body)
+// load indexes the request's body.
+func (x *exchange) load(body []byte) (_ *engine.Transcript, err error) {
+	defer live.CatchFault(&err)
+	plain, err := decode(encodingOf(x.request.Header), body)
 	if err != nil {
 		return nil, err
 	}
-	const betaHeader = "Anthropic-Beta"
-	if betas := r.Header.Values(betaHeader); out.sent.cache && !strings.Contains(strings.Join(betas, ","), anthropic.CacheEditBeta) {
-		r = r.Clone(r.Context())
-		r.Header.Set(betaHeader, strings.Join(append(r.Header.Values(betaHeader), anthropic.CacheEditBeta), ","))
+	t, err := engine.Load(x.route.Dialect, transcript.FromBytes(plain), transcript.Options{})
+	if err != nil {
+		return nil, err
 	}
-	return send(x.proxy.transport, r, edited)
+	t.Meta.Dir = x.proxy.options.Dir
+	return t, nil
+}
+
+// open finds the request's conversation, and what the request is for.
+func (x *exchange) open(t *engine.Transcript) {
+	if x.route.Purpose == transcript.Turn && x.caller.IsSideRequest(t) {
+		x.route.Purpose = transcript.SideRequest
+	}
+	x.conversation = x.proxy.editor.Open(x.caller, t)
+}
+
+// edit asks the live editor what to send.
+func (x *exchange) edit(t *engine.Transcript, rejected transcript.Rejection) live.Edited {
+	dialect, header := x.route.Dialect, x.request.Header
+	plain, _ := t.Doc.Bytes(t.Doc.Whole()) // it is in memory
+	pricing := x.settings.Models.For(t.Meta.Model)
+	pricing.Window = max(pricing.Window, dialect.Window(header))
+	return x.conversation.Edit(x.request.Context(), t, x.settings.Policy, live.Request{
+		At: x.proxy.options.Now(), Purpose: x.route.Purpose, Rejected: rejected,
+		Model: t.Meta.Model, Pricing: pricing, LongCache: wire.AsksForLongCache(plain, t.Items),
+		CacheEdits: dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
+	})
+}
+
+// sendWithRetry sends the edited request, and once more if the provider rejects it for something that another edit mends.
+func (x *exchange) sendWithRetry(body []byte, edited live.Edited) (*http.Response, error) {
+	response, err := x.send(body, edited)
+	if err != nil {
+		return nil, err
+	}
+	dialect := x.route.Dialect
+	rejected := rejectionOf(dialect, response)
+	if rejected == transcript.NotRejected {
+		if dialect.RejectsInStream() && x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
+			response.Body = retryInStream(response.Body, dialect, func() (*http.Response, error) { return x.retry(body, transcript.TooLong) })
+		}
+		return response, nil
+	}
+	second, err := x.retry(body, rejected)
+	if second == nil && err == nil {
+		return response, nil
+	}
+	response.Body.Close()
+	return second, err
+}
+
+// retry returns the answer to a second try, or nil if no edit mends the request.
+func (x *exchange) retry(body []byte, rejected transcript.Rejection) (*http.Response, error) {
+	t, _ := x.load(body) // it has been loaded before
+	edited := x.edit(t, rejected)
+	if !edited.Mended {
+		return nil, nil
+	}
+	x.conversation.Logf("%s; the request was edited and sent once more.", rejectionTexts[rejected])
+	return x.send(body, edited)
+}
+
+// send sends the request as it was edited, or else the body that it came with.
+func (x *exchange) send(body []byte, edited live.Edited) (*http.Response, error) {
+	x.receipt = edited.Receipt
+	r := x.request
+	if edited.Body == nil {
+		return send(x.proxy.transport, r, body)
+	}
+	encoded, err := encode(encodingOf(r.Header), edited.Body)
+	if err != nil {
+		return nil, err
+	}
+	if edited.CacheEdit {
+		r = r.Clone(r.Context())
+		x.route.Dialect.AddCacheEditHeader(r.Header)
+	}
+	return send(x.proxy.transport, r, encoded)
 }

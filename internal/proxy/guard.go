@@ -18,7 +18,8 @@ const DefaultAddress = "127.0.0.1:8260"
 
 // CheckAddress reports whether an address is a port on loopback. The error is [ErrAddress].
 func CheckAddress(address string) error {
-	if host, _, err := net.SplitHostPort(address); err != nil || !isLoopback(host) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil || !isLoopback(host) || !isPort(port) {
 		return fmt.Errorf("%w, not %q", ErrAddress, address)
 	}
 	return nil
@@ -30,6 +31,12 @@ func Listen(address string) (net.Listener, error) {
 		return nil, err
 	}
 	return net.Listen("tcp", address)
+}
+
+// isPort takes what the net package does: a number, or the name of a service.
+func isPort(port string) bool {
+	_, err := net.LookupPort("tcp", port)
+	return err == nil
 }
 
 func isLoopback(host string) bool {

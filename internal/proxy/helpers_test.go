@@ -18,6 +18,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
@@ -128,7 +129,7 @@ func (r *running) logged() string {
 	return r.log.String()
 }
 
-func (r *running) conversations() []Conversation {
+func (r *running) conversations() []live.Summary {
 	return sure(Ask(context.Background(), r.address)).Conversations
 }
 

@@ -7,19 +7,22 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"log"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // summing is an upstream that answers with the size and the checksum of what it was sent.
@@ -144,33 +147,51 @@ func FuzzRequests(f *testing.F) {
 	}
 	work.Steps[0].Prompt, work.Steps[0].Calls[0].Output = "Go", strings.Repeat("stale ", 200)
 	work.Steps[3].Thinking, work.Steps[9].Calls[0].Output = "Hm.", stub
-	base := newWorld(f).start().set(func(s *config.Settings) { s.Policy.Trigger, s.Policy.Floor, s.Policy.MinSavings = 2, 1, 0 })
+	settings := config.Default()
+	settings.Policy.Trigger, settings.Policy.Floor, settings.Policy.MinSavings = 2, 1, 0
 	formats := requestFormats()
+	// edit takes a body as far as the editor's answer. The store is in memory, so that no input waits for a disk.
+	edit := func(editor *live.Editor, format int, body []byte, rejected transcript.Rejection) (live.Edited, error) {
+		r := httptest.NewRequest(http.MethodPost, paths[formats[format%len(formats)].Name()], nil)
+		p := &Proxy{editor: editor, options: Options{Now: time.Now}}
+		x := &exchange{proxy: p, request: r, route: routeOf(r, other), caller: identify(r.Header, ""), settings: settings}
+		request, err := x.load(body)
+		if err != nil {
+			return live.Edited{}, err
+		}
+		x.open(request)
+		defer x.conversation.Close()
+		return x.edit(request, rejected), nil
+	}
+	earlier := new(live.MemoryStore)
 	for n, format := range formats {
 		f.Add(uint8(n), false, format.Bytes(f, work))
 		f.Add(uint8(n), true, bytes.ReplaceAll(format.Bytes(f, work), []byte("stale"), []byte("other")))
-		base.post(paths[format.Name()], format.Bytes(f, work))
+		edited := sure(edit(live.NewEditor(live.Options{Store: earlier}), n, format.Bytes(f, work), transcript.NotRejected))
+		equal(f, "the seed is cut", edited.Body != nil, true)
 	}
-	equal(f, "earlier cuts", base.Totals().Cuts > 0, true)
-	base.stop()
-	base.memory.store = &store{}
 	f.Fuzz(func(t *testing.T, n uint8, refused bool, body []byte) {
-		var logged bytes.Buffer
-		options := base.options
-		options.Log, options.Archive = log.New(&logged, "", 0), nil // a new cut goes as far as the archive, and waits for no disk
-		p := New(options)
-		p.memory = base.memory
-		r := httptest.NewRequest(http.MethodPost, paths[formats[int(n)%len(formats)].Name()], nil)
-		x := &exchange{proxy: p, route: routeOf(r, other), settings: base.settings}
-		request, err := x.load(r, body)
+		store := new(live.MemoryStore)
+		for _, cut := range sure(earlier.CutsAfter(t.Context(), 0)) {
+			sure(store.AddCut(t.Context(), cut, transcript.Doc{}, originalsOf(cut)))
+		}
+		var notices []string
+		editor := live.NewEditor(live.Options{Store: store, Notice: func(text string) { notices = append(notices, text) }})
+		edited, err := edit(editor, int(n), body, map[bool]transcript.Rejection{true: transcript.TooLong}[refused])
 		if err == nil {
 			equal(t, "what was read is JSON", json.Valid(body), true)
-			e := x.open(r, request)
-			out := e.edit(t.Context(), request, map[bool]rejection{true: tooLong}[refused])
-			equal(t, "what is sent is JSON", out.body == nil || json.Valid(out.body), true)
+			equal(t, "what is sent is JSON", edited.Body == nil || json.Valid(edited.Body), true)
 		}
-		if text := fmt.Sprint(err, logged.String()); strings.Contains(text, "a fault in gobstopper") {
+		if text := fmt.Sprint(err, notices); strings.Contains(text, "a fault in gobstopper") {
 			t.Error(text)
 		}
 	})
+}
+
+func originalsOf(cut archive.Cut) []transcript.Original {
+	var originals []transcript.Original
+	for _, r := range cut.Results {
+		originals = append(originals, transcript.Original{Hash: r.Hash, Item: &transcript.Item{ID: r.Call}, Marker: r.Marker})
+	}
+	return originals
 }

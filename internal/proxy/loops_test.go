@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
+	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
@@ -42,15 +43,19 @@ func TestAStubThatPointsAtACutResultGetsItsText(t *testing.T) {
 	equal(t, "problems in the archive", len(sure(store.Check(context.Background())).Problems), 0)
 }
 
-func TestAStubIsGivenItsTextOnlyWhenFirstSent(t *testing.T) {
+func TestANewCutLeavesTheReadsThatStubsPointAt(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t)
-	a := w.agent(w.start().set(never), "main").read(22).call("Read", fileInput(0), stub).call("Read", fileInput(1), stub)
-	a.via = w.start()
-	results := a.finish().last().Only(providertest.ToolResult)
-	equal(t, "the stub that the model has seen", results[22].Text, stub)
-	equal(t, "the stub that comes with the cut", results[23].Text, fileText(1))
-	equal(t, "changes of the prefix", breaks(a.say("Go on").read(2).sent), 1)
+	for _, name := range []plan.Strategy{plan.Auto, plan.Elide} {
+		w := newWorld(t)
+		a := w.agent(w.start().set(never), "main").read(22).call("Read", fileInput(0), stub).call("Read", fileInput(1), stub)
+		a.via = w.start().set(strategy(name))
+		results := a.finish().last().Only(providertest.ToolResult)
+		equal(t, "the read behind a stub that the model has seen", results[0].Text, fileText(0))
+		equal(t, "the read behind the stub that comes with the cut", results[1].Text, fileText(1))
+		equal(t, "markers on the next read", markers(results[2:3]), 1)
+		equal(t, "the stubs", results[22].Text+results[23].Text, stub+stub)
+		equal(t, "changes of the prefix", breaks(a.say("Go on").read(2).sent), 1)
+	}
 }
 
 // After a rewind the read that a stub points at may be gone, and what the archive has of that file may be out of date.
@@ -76,7 +81,7 @@ func TestWhatTheAgentFetchesAgainStaysAndStatusSaysSo(t *testing.T) {
 	contains(t, a.via.conversations()[0].Caution, "cutting less: the agent fetched 3 cut outputs again")
 }
 
-func TestCountedCallIDsDoNotCarryACutIntoAnotherSession(t *testing.T) {
+func TestCountedCallIDsDoNotBringACutIntoAnotherSession(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	p := w.start()

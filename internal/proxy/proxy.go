@@ -1,5 +1,9 @@
-// Package proxy is the end of the road for live requests: a relay on loopback that applies earlier cuts to
-// each request, makes a new one when the planner says so, and passes everything else through unchanged.
+// Package proxy lets an unmodified client have its requests edited. The client is given the proxy's address on loopback
+// in the place of its provider's, and the proxy relays everything between the two.
+//
+// This package is the HTTP of that: routing, content encodings, streams and a second try after an error. What a request
+// is sent as is decided by package live, and what is particular to an API is behind its dialect in package format.
+// Whatever neither understands passes through unchanged.
 package proxy
 
 import (
@@ -9,10 +13,12 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/live"
 )
 
 // drainTime is how long Serve waits for the answers that are under way.
@@ -53,12 +59,11 @@ type Proxy struct {
 	options   Options
 	started   time.Time
 	transport *http.Transport
-	store     *store
-	memory    *memory
-	ledger    *ledger
+	editor    *live.Editor
 
-	mu     sync.Mutex
-	totals Totals
+	requests, notices atomic.Int64
+
+	mu sync.Mutex
 	// noticed says when each notice was last logged.
 	noticed map[string]time.Time
 }
@@ -69,8 +74,15 @@ func New(options Options) *Proxy {
 		options.Now = time.Now
 	}
 	p := &Proxy{options: options, started: options.Now(), noticed: map[string]time.Time{}}
-	p.transport, p.store = newTransport(p.notice), newStore(options.Archive)
-	p.memory, p.ledger = newMemory(p.store), newLedger(p.store)
+	p.transport = newTransport(p.notice)
+	editing := live.Options{
+		Timeouts: live.ArchiveTimeouts, Shadow: options.Shadow,
+		Log: func(text string) { options.Log.Print(text) }, Notice: p.notice,
+	}
+	if options.Archive != nil {
+		editing.Store = options.Archive
+	}
+	p.editor = live.NewEditor(editing)
 	return p
 }
 
@@ -79,7 +91,8 @@ func New(options Options) *Proxy {
 func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{Handler: http.HandlerFunc(p.relay), ErrorLog: p.options.Log, ReadHeaderTimeout: time.Minute}
 	var saver sync.WaitGroup
-	saver.Go(func() { p.ledger.keepSaved(p.savingFailed) })
+	saving, stopSaving := context.WithCancel(context.WithoutCancel(ctx)) // it goes on while the last answers end
+	saver.Go(func() { p.editor.KeepSaved(saving) })
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
@@ -94,35 +107,27 @@ func (p *Proxy) Serve(ctx context.Context, listener net.Listener) error {
 		err = errors.Join(err, server.Close())
 	}
 	p.transport.CloseIdleConnections()
-	p.ledger.stop()
+	stopSaving()
 	saver.Wait()
 	return err
 }
 
 // Totals returns the counts so far.
 func (p *Proxy) Totals() Totals {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.totals
-}
-
-func (p *Proxy) count(change func(*Totals)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	change(&p.totals)
-}
-
-func (p *Proxy) savingFailed(err error) {
-	p.notice("The conversations' counts could not be saved: " + err.Error())
+	edits := p.editor.Totals()
+	return Totals{
+		Requests: int(p.requests.Load()), Notices: int(p.notices.Load()),
+		Cuts: edits.Cuts, Elided: edits.Elided, WouldElide: edits.WouldElide,
+	}
 }
 
 // notice logs something that the proxy could not do. A lasting fault is logged once a minute.
 func (p *Proxy) notice(text string) {
 	const mostRemembered = 64
+	p.notices.Add(1)
 	now := p.options.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.totals.Notices++
 	if now.Sub(p.noticed[text]) < time.Minute {
 		return
 	}

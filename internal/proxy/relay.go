@@ -20,23 +20,23 @@ func (p *Proxy) relay(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	from := identify(r.Header, p.options.Client)
-	settings := p.options.Settings(from.client)
-	to := routeOf(r, from.client)
-	upstream, err := url.Parse(to.provider.upstream(settings.Upstreams))
+	settings := p.options.Settings(from.Client)
+	route := routeOf(r, from.Client)
+	upstream, err := url.Parse(baseURL(settings.Upstreams, route.Upstream.Provider))
 	if err != nil || isSelf(upstream, r) {
 		p.notice("An upstream is the proxy's own address, or is no URL; set it to the provider's.")
 		fail(w, http.StatusBadGateway, "the upstream is the proxy's own address, or is no URL")
 		return
 	}
 	relay := httputil.ReverseProxy{
-		Rewrite:       func(r *httputil.ProxyRequest) { rewrite(r, to.provider, upstream) },
+		Rewrite:       func(r *httputil.ProxyRequest) { rewrite(r, upstream, route.Upstream.ClientPrefix) },
 		Transport:     p.transport,
 		FlushInterval: -1,
 		ErrorLog:      p.options.Log,
 		ErrorHandler:  p.unreachable,
 	}
-	if to.format != nil {
-		relay.Transport = &exchange{proxy: p, route: to, caller: from, settings: settings}
+	if route.Dialect != nil {
+		relay.Transport = &exchange{proxy: p, route: route, caller: from, settings: settings}
 	}
 	w.Header()["Content-Type"] = nil // so that none is made up for an answer that has none
 	serveBothWays(&relay, w, r)
@@ -51,10 +51,11 @@ func serveBothWays(relay http.Handler, w http.ResponseWriter, r *http.Request) {
 }
 
 // rewrite points a request at its upstream, and puts back what ReverseProxy takes out.
-func rewrite(r *httputil.ProxyRequest, to provider, upstream *url.URL) {
-	// Codex is given one base URL, which ends in /v1, whichever way it is signed in. The ChatGPT backend has no such part.
-	if rest, found := strings.CutPrefix(r.Out.URL.Path, "/v1/"); found && to == chatGPT && strings.Trim(upstream.Path, "/") != "" {
-		r.Out.URL.Path, r.Out.URL.RawPath = "/"+rest, strings.TrimPrefix(r.Out.URL.RawPath, "/v1")
+// clientPrefix is a start of the request's path that gives way to the upstream's own path.
+func rewrite(r *httputil.ProxyRequest, upstream *url.URL, clientPrefix string) {
+	if strings.HasPrefix(r.Out.URL.Path, clientPrefix+"/") && strings.Trim(upstream.Path, "/") != "" {
+		r.Out.URL.Path = strings.TrimPrefix(r.Out.URL.Path, clientPrefix)
+		r.Out.URL.RawPath = strings.TrimPrefix(r.Out.URL.RawPath, clientPrefix)
 	}
 	r.Out.URL.RawQuery = r.In.URL.RawQuery
 	r.SetURL(upstream)

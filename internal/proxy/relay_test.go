@@ -171,7 +171,8 @@ func TestGuards(t *testing.T) {
 	}
 	equal(t, "a WebSocket", p.post("/v1/responses", nil, "Connection", "Upgrade", "Upgrade", "WebSocket").status, 426)
 	equal(t, "requests that got through", len(w.provider.Requests()), 0)
-	for address, want := range map[string]error{":8260": ErrAddress, "0.0.0.0:1": ErrAddress, "[::]:1": ErrAddress, "8260": ErrAddress, "localhost:0": nil, "[::1]:1": nil} {
+	for address, want := range map[string]error{":8260": ErrAddress, "0.0.0.0:1": ErrAddress, "[::]:1": ErrAddress, "8260": ErrAddress,
+		"127.0.0.1:99999": ErrAddress, "127.0.0.1:-1": ErrAddress, "127.0.0.1:no-port": ErrAddress, "127.0.0.1:65535": nil, "localhost:0": nil, "[::1]:1": nil} {
 		equal(t, address, errors.Is(CheckAddress(address), want), true)
 	}
 }
@@ -258,7 +259,7 @@ func TestAStreamThatFailsAsTooLongHasTheNextRequestCut(t *testing.T) {
 	upstreams := a.via.settings.Upstreams
 	a.via.upstream(t, func(w http.ResponseWriter, r *http.Request) {
 		sure(io.Copy(io.Discard, r.Body))
-		_, _ = io.WriteString(w, `data: {"type":"response.failed","response":{"error":{"code":"context_length_exceeded"}}}`+"\n\n")
+		_, _ = io.WriteString(w, `data: {"type":"error","error":{"message":"prompt is too long"}}`+"\n\n")
 	})
 	a.post("/v1/messages")
 	a.via.set(func(s *config.Settings) { s.Upstreams = upstreams })

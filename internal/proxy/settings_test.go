@@ -104,3 +104,22 @@ func TestTheJudgeMayKeepAResultAndItsFailureStopsNothing(t *testing.T) {
 	equal(t, "changes of the prefix", breaks(a.read(5).sent), 2)
 	contains(t, a.via.logged(), "The judge failed")
 }
+
+// A standing proxy is not started in the client's directory, from which the paths in commands start.
+func TestAProtectedPathIsFoundFromTheDirectoryThatTheRequestGives(t *testing.T) {
+	t.Parallel()
+	for note, stays := range map[string]bool{
+		"Primary working directory: /srv/app":                  true,
+		"Primary working directory: /srv/other":                false,
+		"Primary working directory: /srv/app (was /srv/other)": true,
+		"It does not say where it works.":                      true,
+	} {
+		w := newWorld(t)
+		a := w.agent(w.start().set(func(s *config.Settings) { s.Policy.Protect = []string{"/srv/app/spec/*.yaml"} }), "main")
+		a.say("<system-reminder>\n" + note + "\n</system-reminder>")
+		a.call("Bash", `{"command":"cat spec/api.yaml"}`, fileText(100)).call("Bash", `{"command":"cat main.go"}`, fileText(101))
+		results := a.read(20).last().Only(providertest.ToolResult)
+		equal(t, note+": the file stays", markers(results[:1]) == 0, stays)
+		equal(t, note+": markers on the other", markers(results[1:2]), 1)
+	}
+}

@@ -1,15 +1,13 @@
 package proxy
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/live"
 )
 
 // statusPath is the one path that the proxy answers itself.
@@ -21,44 +19,11 @@ type Status struct {
 	Shadow  bool      `json:"shadow"`
 	Totals  Totals    `json:"totals"`
 	// Conversations are those that it has served lately, newest first.
-	Conversations []Conversation `json:"conversations"`
-}
-
-// Conversation is a session, with its subagents, as the proxies have seen it.
-type Conversation struct {
-	Client   string    `json:"client"`
-	Session  string    `json:"session_id"`
-	Model    string    `json:"model"`
-	LastUsed time.Time `json:"last_used"`
-	Counts
-	// ContextTokens is the size of the last prompt that the provider reported.
-	ContextTokens int64    `json:"context_tokens"`
-	LastCut       *LastCut `json:"last_cut,omitzero"`
-	// Refetched counts the cut outputs that the agent fetched again. Caution is set if the conversation cuts less for that.
-	Refetched int    `json:"refetched"`
-	Caution   string `json:"caution,omitzero"`
-}
-
-func (s *state) describe(name archive.Conversation) Conversation {
-	return Conversation{name.Client, name.Session, s.Model, s.Updated, s.Counts, s.Context, s.LastCut, s.Planner.Refetched(), s.Planner.Caution()}
-}
-
-// listed puts the newest first, and leaves out those without a turn, such as the thread in which Codex asks for a title.
-func listed(conversations []Conversation) []Conversation {
-	conversations = slices.DeleteFunc(conversations, func(c Conversation) bool { return c.Requests+c.Cuts == 0 })
-	slices.SortFunc(conversations, func(a, b Conversation) int {
-		return cmp.Or(b.LastUsed.Compare(a.LastUsed), cmp.Compare(a.Session, b.Session))
-	})
-	return conversations
+	Conversations []live.Summary `json:"conversations"`
 }
 
 func (p *Proxy) serveStatus(w http.ResponseWriter) {
-	conversations := []Conversation{}
-	for _, c := range p.ledger.all() {
-		s := c.snapshot()
-		conversations = append(conversations, s.describe(c.name))
-	}
-	reply(w, http.StatusOK, Status{p.started, p.options.Shadow, p.Totals(), listed(conversations)})
+	reply(w, http.StatusOK, Status{Started: p.started, Shadow: p.options.Shadow, Totals: p.Totals(), Conversations: p.editor.Summaries()})
 }
 
 // Ask returns the status of the proxy that listens at a loopback address.
@@ -79,25 +44,4 @@ func Ask(ctx context.Context, address string) (Status, error) {
 		return Status{}, fmt.Errorf("what listens on %s is not a gobstopper proxy", address)
 	}
 	return status, nil
-}
-
-// Conversations lists those that any proxy has saved in the archive, newest first. live are a running proxy's own,
-// which may be ahead of them. With an error it still lists what it could read.
-func Conversations(ctx context.Context, a *archive.Archive, live []Conversation) ([]Conversation, error) {
-	all := append([]Conversation{}, live...)
-	states, err := a.States(ctx)
-	for _, stored := range states {
-		var s state
-		if json.Unmarshal(stored.State, &s) != nil {
-			continue
-		}
-		c := s.describe(stored.Conversation)
-		switch i := slices.IndexFunc(live, func(l Conversation) bool { return l.Client == c.Client && l.Session == c.Session }); {
-		case i < 0:
-			all = append(all, c)
-		case c.LastUsed.After(live[i].LastUsed):
-			all[i] = c
-		}
-	}
-	return listed(all), err
 }

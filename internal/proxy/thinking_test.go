@@ -117,7 +117,8 @@ func TestNoMixOfForksRewindsAndProxiesEarnsARefusal(t *testing.T) {
 		agents := []*agent{w.agent(proxies[0], "main").read(10)}
 		for i := range 60 {
 			a := agents[random.IntN(len(agents))]
-			switch a.via = proxies[random.IntN(len(proxies))]; random.IntN(6) {
+			a.via = proxies[random.IntN(len(proxies))]
+			switch random.IntN(6) {
 			case 0:
 				agents = append(agents, a.fork(fmt.Sprint("fork", i)).say(fmt.Sprint("Fork ", i)))
 			case 1:

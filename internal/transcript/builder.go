@@ -39,7 +39,8 @@ func (b *Builder) Add(item Item, continues bool) {
 		item.Message = b.segment.Messages
 		b.segment.Messages++
 		if item.Kind != Result {
-			b.open, b.openKind = b.segment.Messages, item.Kind
+			b.open = b.segment.Messages
+			b.openKind = item.Kind
 		}
 	}
 	b.segment.Items = append(b.segment.Items, item)
@@ -88,7 +89,8 @@ func (b *Builder) Segment() Segment {
 			if p.result >= 0 {
 				items[p.result].Keep = KeepSharedID
 			}
-			item.Call, p.result = p.call, i
+			item.Call = p.call
+			p.result = i
 		}
 		pairs[item.ID] = p
 	}
@@ -125,53 +127,4 @@ var asksAPerson = map[string]bool{
 	"AskUserQuestion": true, "ExitPlanMode": true, "exit_plan_mode": true,
 	"request_user_input": true, "request_user_input_async": true, "request_permissions": true,
 	"question": true, "plan_exit": true, "ask_user_question": true,
-}
-
-// Unanswered returns the calls that have no result.
-func (s *Segment) Unanswered() []Item {
-	answered := make([]bool, len(s.Items))
-	for i := range s.Items {
-		if call := s.Items[i].Call; call >= 0 {
-			answered[call] = true
-		}
-	}
-	var calls []Item
-	for i := range s.Items {
-		if s.Items[i].Kind == Call && !answered[i] {
-			calls = append(calls, s.Items[i])
-		}
-	}
-	return calls
-}
-
-// Stale returns the positions of the results that are neither among the newest keepRecent
-// nor in the last messages, oldest first.
-func (s *Segment) Stale(keepRecent int) []int {
-	var results []int
-	for i := range s.Items {
-		if s.Items[i].Kind == Result {
-			results = append(results, i)
-		}
-	}
-	results = results[:limits.Unprotected(len(results), max(keepRecent, limits.MinKeepRecent))]
-	firstRecent := limits.Unprotected(s.Messages, limits.RecentMessages)
-	for len(results) > 0 && s.Items[results[len(results)-1]].Message >= firstRecent {
-		results = results[:len(results)-1]
-	}
-	return results
-}
-
-// FixedPrompt estimates the tokens that a request holds beside the conversation: the system prompt,
-// the tools and the client's instructions. It is 0 if no request reported usage.
-func (s *Segment) FixedPrompt() int64 {
-	if len(s.Requests) == 0 {
-		return 0
-	}
-	fixed := s.Requests[0].Input
-	for _, item := range s.Items[:s.Requests[0].Items] {
-		if item.Kind != Context && item.Kind != Thinking {
-			fixed = limits.Sub(fixed, limits.Add(limits.Estimate(item.Sent), item.ImageTokens))
-		}
-	}
-	return fixed
 }

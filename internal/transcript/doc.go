@@ -1,6 +1,9 @@
-// Package transcript is the vocabulary that every other package shares: a
-// document is immutable bytes, an index finds the items in it, and an edit
-// becomes patches that replace spans of it.
+// Package transcript lets the rest of the program work on a coding agent's conversation without knowing which client
+// saved it or which API it is sent to, and without holding its text in memory.
+//
+// A [Doc] is the unchanged bytes of a session file or a request. A [Format] reads it into an [Index] of items: prompts,
+// answers, tool calls and their results, each with its size and its place in those bytes. An edit becomes patches that
+// replace such places, so whatever was not understood is copied as it is.
 package transcript
 
 import (
@@ -79,7 +82,8 @@ func Join(parts ...Doc) Doc {
 	var size int64
 	for _, part := range parts {
 		size += part.Size
-		j.parts, j.ends = append(j.parts, part), append(j.ends, size)
+		j.parts = append(j.parts, part)
+		j.ends = append(j.ends, size)
 	}
 	return Doc{j, size}
 }
@@ -101,7 +105,8 @@ func (j joined) ReadAt(p []byte, off int64) (int, error) {
 		if err := j.parts[i].Fill(p[done:done+n], j.parts[i].Size-left); err != nil {
 			return done, err
 		}
-		done, off = done+n, off+int64(n)
+		done += n
+		off += int64(n)
 	}
 	return done, nil
 }

@@ -26,7 +26,7 @@ type Replacement struct {
 	Text string
 }
 
-// Change is an admitted plan in the terms that a format needs in order to write it.
+// Change is an admitted plan in the form that a format needs in order to write it.
 type Change struct {
 	// Replace is sorted by position.
 	Replace []Replacement
@@ -65,7 +65,7 @@ type Patch struct {
 
 // Encoder is the writing half of a format, bound to the document that was indexed.
 type Encoder interface {
-	// Encode returns the patches that carry out a change, in any order.
+	// Encode returns the patches that make a change, in any order.
 	Encode(change Change) ([]Patch, error)
 }
 

@@ -49,7 +49,8 @@ func (fs *Findings) Add(level Level, code string, line int, message string) {
 		if (*fs)[i].Code != code {
 			continue
 		}
-		if listed++; listed == listedPerCode {
+		listed++
+		if listed == listedPerCode {
 			(*fs)[i].More++
 			return
 		}

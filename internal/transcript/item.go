@@ -80,31 +80,3 @@ type Item struct {
 	// At is when the item was recorded, in Unix milliseconds, or 0.
 	At int64
 }
-
-// Request is one recorded call to the model, with the usage that the provider reported for it.
-type Request struct {
-	// Items is how many of the segment's items were sent; the answer starts there.
-	Items int
-	// At is when the first record of the answer was written, in Unix milliseconds.
-	At int64
-	// Input counts the whole prompt, Cached the part of it that was read from the cache.
-	Input, Cached, Output int64
-	// HourCache is set if the request wrote to the one-hour cache.
-	HourCache bool
-	Model     string
-}
-
-// Segment is a history as the client sends it, between two of the client's own compactions.
-type Segment struct {
-	// Items are in the order in which they are sent.
-	Items []Item
-	// Messages is how many messages the items make.
-	Messages int
-	// Requests are the calls that reported usage, oldest first.
-	Requests []Request
-	// Fixed is what [Segment.FixedPrompt] gave for the session's first history. It is set on a live history that has no request yet.
-	Fixed int64
-	// Detached is set if the history starts at a record whose parent is lost, and not at a compaction.
-	// The client that was running then still sent the segment before it.
-	Detached bool
-}

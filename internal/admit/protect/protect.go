@@ -1,5 +1,8 @@
-// Package protect decides whether the protect setting names a tool call. Where
-// a command leaves it open whether a word is a path, it errs toward protecting.
+// Package protect matches the user's protect setting against tool calls, so that the results of some tools, or of any
+// call that names some files, are never cut.
+//
+// A shell command does not say which of its words are paths, and a request may not say where relative paths start.
+// Wherever that leaves a doubt, the call is protected.
 package protect
 
 import (
@@ -18,26 +21,59 @@ func Valid(pattern string) bool { return pattern != "" && doublestar.ValidatePat
 
 // Matcher matches calls against valid patterns.
 type Matcher struct {
-	patterns, globs []string
-	dir             string
+	patterns []string
+	// globs match a path as it is written, or joined to one of dirs.
+	globs []string
+	dirs  []string
+	// endings match the relative paths that a glob would match from some directory. They are used if no directory is known.
+	endings []string
 }
 
-// New returns the matcher for a history that uses these tools and ran in dir, which may be "".
+// New returns the matcher for a history that uses these tools and ran in these directories, which may be none.
 // A pattern that is exactly the name of one of the tools is not also tried as a path.
-func New(patterns []string, tools map[string]bool, dir string) *Matcher {
-	m := &Matcher{patterns: patterns, dir: slashes(dir)}
+func New(patterns []string, tools map[string]bool, dirs []string) *Matcher {
+	m := &Matcher{patterns: patterns}
+	for _, dir := range dirs {
+		m.dirs = append(m.dirs, slashes(dir))
+	}
 	for _, pattern := range patterns {
 		if tools[pattern] {
 			continue
 		}
 		// As in .gitignore, a folder stands for all that is in it.
 		glob := path.Join(strings.TrimPrefix(pattern, "~/"), "**")
+		m.endings = append(m.endings, endings(glob)...)
 		if !path.IsAbs(glob) {
 			glob = "**/" + glob
 		}
 		m.globs = append(m.globs, glob)
 	}
 	return m
+}
+
+// endings returns what is left of a glob after each of its slashes. It leaves out an ending that would match every
+// path, which would be right only for a client that was started inside a protected folder.
+func endings(glob string) []string {
+	var all []string
+	for i := range len(glob) {
+		ending := glob[i+1:]
+		if glob[i] != '/' || strings.ReplaceAll(ending, "**/", "") == "**" {
+			continue
+		}
+		if Valid(ending) {
+			all = append(all, ending)
+		} else { // the slash is inside braces, so what came before it is one of several ways to begin
+			all = append(all, withoutBraceEnd(ending))
+		}
+	}
+	return all
+}
+
+// withoutBraceEnd turns "a,b/c}/d", the end of a glob from inside its braces, into "a/d".
+func withoutBraceEnd(ending string) string {
+	inside, after, _ := strings.Cut(ending, "}")
+	first, _, _ := strings.Cut(inside, ",")
+	return first + after
 }
 
 // Tool reports whether a pattern names the tool.
@@ -95,8 +131,17 @@ func (m *Matcher) path(name string) bool {
 		return true
 	}
 	// Only a word that looks like a file's name is taken to lie in the session's folder.
-	return m.dir != "" && !path.IsAbs(name) && strings.ContainsAny(name, "./") && matchesAny(m.globs, path.Join(m.dir, name))
+	if path.IsAbs(name) || !strings.ContainsAny(name, "./") {
+		return false
+	}
+	if len(m.dirs) == 0 {
+		return matchesAny(m.endings, withoutParents(name))
+	}
+	return slices.ContainsFunc(m.dirs, func(dir string) bool { return matchesAny(m.globs, path.Join(dir, name)) })
 }
+
+// withoutParents drops the "../" with which a clean relative path may start.
+func withoutParents(name string) string { return strings.TrimPrefix(path.Join("/", name), "/") }
 
 func slashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }
 

@@ -33,14 +33,39 @@ func TestInput(t *testing.T) {
 		{"Read", `{"command":"grep Read a.go"}`, false},
 		{"*.md", ``, false},
 	} {
-		if got := New([]string{c.pattern}, map[string]bool{"Read": true}, "/work/shop").Input([]byte(c.input)); got != c.want {
+		if got := New([]string{c.pattern}, map[string]bool{"Read": true}, []string{"/work/shop"}).Input([]byte(c.input)); got != c.want {
 			t.Errorf("%s on %s: %v, want %v", c.pattern, c.input, got, c.want)
 		}
 	}
 }
 
+func TestWithNoKnownDirectoryWhatMightMatchIsProtected(t *testing.T) {
+	for _, c := range []struct {
+		pattern, command string
+		want             bool
+	}{
+		{"/srv/app/spec/*.yaml", "cat spec/api.yaml", true},
+		{"/srv/app/spec/*.yaml", "cat ./app/spec/api.yaml", true},
+		{"/srv/app/spec/*.yaml", "cat ../spec/api.yaml", true},
+		{"/srv/app/spec/*.yaml", "cat api.yaml", true},
+		{"/srv/app/spec/*.yaml", "cat other/api.yaml", false},
+		{"/srv/app/spec/*.yaml", "cat spec/api.json", false},
+		{"/srv/app/spec/*.yaml", "cat /srv/other/spec/api.yaml", false},
+		{"app/spec/*.yaml", "cat spec/api.yaml", true},
+		{"/srv/app/spec", "cat spec/v1/api.yaml", true},
+		{"/srv/app/spec/**", "cat main.go", false},
+		{"/srv/{app/spec,docs}/*.yaml", "cat spec/api.yaml", true},
+		{"/srv/{app/spec,docs}/*.yaml", "cat docs/api.yaml", true},
+		{"NOTES.md", "cat main.go", false},
+	} {
+		if got := New([]string{c.pattern}, nil, nil).Input([]byte(`{"command":"` + c.command + `"}`)); got != c.want {
+			t.Errorf("%s on %s: %v, want %v", c.pattern, c.command, got, c.want)
+		}
+	}
+}
+
 func TestTool(t *testing.T) {
-	m := New([]string{"Read", "mcp__docs__*"}, nil, "")
+	m := New([]string{"Read", "mcp__docs__*"}, nil, nil)
 	for name, want := range map[string]bool{"Read": true, "ReadAll": false, "mcp__docs__search": true, "mcp__web__search": false, "": false} {
 		if got := m.Tool(name); got != want {
 			t.Errorf("%q: %v, want %v", name, got, want)

@@ -1,4 +1,5 @@
-// Package anthropic is the format of a request to the Anthropic Messages API.
+// Package anthropic teaches the proxy the Anthropic Messages API, which Claude Code speaks: how to find the tool
+// results in a request, how to leave thinking out of one, and how to read the provider's answers and errors.
 package anthropic
 
 import (
@@ -36,7 +37,9 @@ func (Format) Index(doc transcript.Doc, _ transcript.Options) (*transcript.Index
 			item.Sent, item.ImageTokens = 0, 0
 		}
 	}
-	r.index, r.Request, index.Encoder = index, wire.Request{}, r
+	r.index = index
+	r.Request = wire.Request{} // the builder is done with
+	index.Encoder = r
 	return index, nil
 }
 
@@ -106,7 +109,8 @@ func (r *request) readContent(c *jsonspan.Cursor) {
 		start := c.Pos()
 		item, text := blocks.Read(c)
 		block := c.Since(start)
-		r.items, r.spans = append(r.items, item), append(r.spans, block.Span())
+		r.items = append(r.items, item)
+		r.spans = append(r.spans, block.Span())
 		// A compaction that failed has no content, and counts for nothing.
 		if item.Kind == transcript.Text && text.Raw == nil && item.Bytes > 0 && block.Get("type").Is("compaction") {
 			r.compacted = start

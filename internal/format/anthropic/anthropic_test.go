@@ -22,19 +22,28 @@ func edit(t *testing.T, body string, cut bool, cache *transcript.CacheEdit) (str
 	if cache != nil {
 		request.Edits = []transcript.Edit{{Op: transcript.OpCacheEdit}}
 	}
+	var prior admit.Prior
 	for i, item := range index.Items {
 		if cut && item.Kind == transcript.Thinking {
-			request.Withhold = append(request.Withhold, i)
+			prior.Withhold = append(prior.Withhold, i)
 		}
-		if cut && item.Kind == transcript.Result && request.Earlier == nil {
-			request.Earlier = []transcript.Replacement{{Item: i, Text: marker.Bare(3)}}
+		if cut && item.Kind == transcript.Result && prior.Earlier == nil {
+			prior.Earlier = []transcript.Replacement{{Item: i, Text: marker.Bare(3)}}
 		}
 	}
-	selection, err := admit.Select(index, request)
+	gate, err := admit.Whole(doc, index, admit.Rules{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	plan, err := selection.Encode(doc, nil)
+	selection, err := gate.Select(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	selection, err = selection.With(prior)
+	if err != nil {
+		t.Fatal(err)
+	}
+	plan, err := selection.Encode(nil)
 	if err != nil {
 		return "", err
 	}

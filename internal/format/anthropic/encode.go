@@ -11,13 +11,11 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// CacheEditBeta is the value of the anthropic-beta header that a request with a cache edit needs.
-const CacheEditBeta = "context-management-2025-06-27"
-
 // Encode implements [transcript.Encoder].
 func (r *request) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	withhold, cache := change.Withhold, change.Cache
-	change.Withhold, change.Cache = nil, nil
+	change.Withhold = nil
+	change.Cache = nil
 	patches, err := wire.Encoder{Doc: r.doc, Index: r.index}.Encode(change)
 	if err != nil {
 		return nil, err
@@ -44,7 +42,8 @@ func (r *request) withhold(positions []int) []transcript.Patch {
 	for _, thinker := range r.thinkers {
 		m, blocks := thinker.message, thinker.blocks
 		removed := jsonspan.Remove(blocks, func(i int) bool { return gone[blocks[i]] })
-		if emptied[m] = len(removed) > 0 && len(removed) == len(blocks); !emptied[m] {
+		emptied[m] = len(removed) > 0 && len(removed) == len(blocks)
+		if !emptied[m] {
 			patches = append(patches, removed...)
 		}
 	}

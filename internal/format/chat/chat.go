@@ -1,4 +1,5 @@
-// Package chat is the format of a request to the OpenAI Chat Completions API.
+// Package chat teaches the proxy the OpenAI Chat Completions API, which opencode and most gateways speak: how to find
+// the tool results in a request, and how to read the provider's answers.
 package chat
 
 import (

@@ -1,4 +1,5 @@
-// Package responses is the format of a request to the OpenAI Responses API.
+// Package responses teaches the proxy the OpenAI Responses API, which Codex speaks: how to find the tool results in a
+// request, and how to read the provider's answers.
 package responses
 
 import (

@@ -13,6 +13,7 @@ import (
 var longLife = regexp.MustCompile(`"(?:cache_control|prompt_cache_options|prompt_cache_breakpoint)"\s*:\s*\{[^{}]*"ttl"\s*:\s*"(?:1h|12h)"`)
 
 // AsksForLongCache reports whether a request asks for the longer-lived of its provider's two caches.
+// Gateways take either provider's mark in any API.
 // It looks only between the calls and results, which are most of a request and may hold anything.
 func AsksForLongCache(request []byte, items []transcript.Item) bool {
 	var from int64

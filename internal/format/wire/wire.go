@@ -1,5 +1,6 @@
-// Package wire holds what the formats of live requests share: a request is one
-// JSON object that has the history in one of its members.
+// Package wire holds what the model APIs have in common, so that a package for one API has only what sets it apart.
+// Such a package implements [Dialect]. In each API a request is one JSON object that has the history in one of its
+// members, which [Request] reads.
 package wire
 
 import (

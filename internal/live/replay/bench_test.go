@@ -54,7 +54,8 @@ func besideJQ(b *testing.B, paths ...string) {
 					b.Fatal(err)
 				}
 				_, _, err = New(s.Transcript, nil).Compare(b.Context(), plan.Default())
-				if s.Close(); err != nil {
+				s.Close()
+				if err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -46,7 +46,8 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy) (Comparison
 		figures  *Figures
 	}{{false, plan.Auto, &c.None}, {true, plan.Auto, &c.Auto}, {true, plan.Elide, &c.Elide}} {
 		p := policy
-		p.Enabled, p.Strategy = way.enabled, way.strategy
+		p.Enabled = way.enabled
+		p.Strategy = way.strategy
 		outcome, err := r.Run(ctx, p)
 		if err != nil {
 			return Comparison{}, nil, err
@@ -55,7 +56,8 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy) (Comparison
 		if err != nil {
 			return Comparison{}, nil, err
 		}
-		c.Requests, *way.figures = len(outcome.Requests), Figures{outcome.Totals, len(outcome.Cuts), recall}
+		c.Requests = len(outcome.Requests)
+		*way.figures = Figures{Totals: outcome.Totals, Cuts: len(outcome.Cuts), Recall: recall}
 		if way.strategy == plan.Auto || policy.Strategy == plan.Elide {
 			cuts = outcome.Cuts
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -19,11 +20,12 @@ type pricer struct {
 
 // cost is the price of request n with this many tokens removed, some of them just now if cut is set.
 func (p pricer) cost(n int, removed int64, cut bool) float64 {
-	run, r := runner{removed: removed}, &p.requests[n]
+	r, edits := &p.requests[n], live.SizeChange{Removed: removed}
+	var lastSent int64
 	if n > 0 {
-		run.before = run.sent(p.segment, &p.requests[n-1])
+		lastSent = p.size(&p.requests[n-1], edits)
 	}
-	return r.moment.Pricing.Cost(run.usage(p.segment, r, cut))
+	return r.live.Pricing.Cost(p.usage(r, p.size(r, edits), lastSent, cut))
 }
 
 // actual is the cost of the history under an outcome's cuts.
@@ -73,7 +75,7 @@ func (p pricer) best(allowed func(n int) bool) float64 {
 // waited reports whether the default policy may make a thrifty cut at request n: after a person's prompt, or with the cache expired.
 func (p pricer) waited(n int) bool {
 	r := &p.requests[n]
-	if n > 0 && r.moment.Now.Sub(p.requests[n-1].moment.Now) > r.moment.Pricing.Cache(r.HourCache).Life {
+	if n > 0 && r.live.At.Sub(p.requests[n-1].live.At) > r.live.Pricing.Cache(r.HourCache).Life {
 		return true
 	}
 	last := r.Items - 1
@@ -121,7 +123,8 @@ func TestAutoGetsMostOfWhatHindsightWould(t *testing.T) {
 					continue
 				}
 				dearer := (all.auto-before.auto)/(all.none-before.none) - 1
-				if dearest = max(dearest, dearer); slices.ContainsFunc(outcome.Requests, func(r Request) bool { return r.Recorded >= long }) {
+				dearest = max(dearest, dearer)
+				if slices.ContainsFunc(outcome.Requests, func(r Request) bool { return r.Recorded >= long }) {
 					dearestLong = max(dearestLong, dearer)
 				}
 			}

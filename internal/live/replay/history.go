@@ -30,10 +30,11 @@ func continues(before, after *transcript.Segment) bool {
 func join(a, b transcript.Segment) transcript.Segment {
 	s := transcript.Segment{Items: append(a.Items, b.Items...), Messages: a.Messages + b.Messages, Requests: append(a.Requests, b.Requests...)}
 	for i := len(a.Items); i < len(s.Items); i++ {
-		if item := &s.Items[i]; item.Call >= 0 {
+		item := &s.Items[i]
+		if item.Call >= 0 {
 			item.Call += len(a.Items)
 		}
-		if item := &s.Items[i]; item.Message >= 0 {
+		if item.Message >= 0 {
 			item.Message += a.Messages
 		}
 	}

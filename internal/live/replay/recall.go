@@ -20,7 +20,8 @@ type Recall struct {
 
 // Add joins other's cuts to these.
 func (r *Recall) Add(other Recall) {
-	r.Needed, r.Visible = r.Needed+other.Needed, r.Visible+other.Visible
+	r.Needed += other.Needed
+	r.Visible += other.Visible
 }
 
 // need is an identifier that the agent first wrote at the item at, having seen it only in these results.
@@ -38,7 +39,9 @@ func (o *Outcome) Recall() (Recall, error) {
 	var listed map[string]bool
 	for _, cut := range o.placed {
 		if cut.segment != current {
-			current, elided, listed = cut.segment, map[int]bool{}, map[string]bool{}
+			current = cut.segment
+			elided = map[int]bool{}
+			listed = map[string]bool{}
 		}
 		needs, err := current.needs()
 		if err != nil {
@@ -55,7 +58,8 @@ func (o *Outcome) Recall() (Recall, error) {
 			if n.results[len(n.results)-1] >= cut.items {
 				continue
 			}
-			if total.Needed++; listed[n.word] || slices.ContainsFunc(n.results, func(i int) bool { return !elided[i] }) {
+			total.Needed++
+			if listed[n.word] || slices.ContainsFunc(n.results, func(i int) bool { return !elided[i] }) {
 				total.Visible++
 			}
 		}
@@ -66,7 +70,8 @@ func (o *Outcome) Recall() (Recall, error) {
 // afterSteps is the position at which this many answers, from position from on, are over.
 func (s *segment) afterSteps(from, steps int) int {
 	for answer := range answers(s.whole.Items[from:]) {
-		if steps--; steps < 0 {
+		steps--
+		if steps < 0 {
 			return from + answer.Items
 		}
 	}
@@ -99,7 +104,8 @@ func (s *segment) findNeeds() ([]need, error) {
 			switch {
 			case w.known:
 			case item.Kind != transcript.Result:
-				if w.known = true; item.Kind.Answer() && len(w.results) > 0 {
+				w.known = true
+				if item.Kind.Answer() && len(w.results) > 0 {
 					needs = append(needs, need{string(text), i, w.results})
 				}
 			case len(w.results) == 0 || w.results[len(w.results)-1] != i:

@@ -1,6 +1,9 @@
-// Package replay shows what the proxy would have done to a recorded session. It gives the proxy's own
-// planner and gate each request in turn, as a prefix of the session's index, and builds no request bodies.
-// The agent is taken to act as it was recorded, whatever is cut.
+// Package replay answers "what would the proxy have saved on this session?" without running the session again.
+//
+// A saved session holds every request that its client made, each as a start of the history. Replay gives them in turn
+// to the proxy's own editor, which keeps its cuts in memory and builds no request bodies. Replay itself only stands in
+// for the provider, by working out the usage that each edited request would have had. The agent is taken to act as it
+// was recorded, whatever is cut.
 package replay
 
 import (
@@ -37,6 +40,8 @@ type Request struct {
 	At time.Time
 	// Recorded is the size of the prompt with no cuts, and Sent its size under the policy, in tokens.
 	Recorded, Sent int64
+	// Cached is the part of Sent that would have been read from the cache.
+	Cached int64
 	// Compacted is set on the first request after one of the client's own compactions.
 	Compacted bool
 }
@@ -73,12 +78,15 @@ type Totals struct {
 
 // Add joins other's requests to these.
 func (t *Totals) Add(other Totals) {
-	t.Tokens, t.Peak, t.Cost = limits.Add(t.Tokens, other.Tokens), max(t.Peak, other.Peak), limits.Add(t.Cost, other.Cost)
+	t.Tokens = limits.Add(t.Tokens, other.Tokens)
+	t.Peak = max(t.Peak, other.Peak)
+	t.Cost = limits.Add(t.Cost, other.Cost)
 }
 
 // New finds the requests of a session, which should have been loaded with [transcript.Options.Past].
 func New(t *engine.Transcript, table prices.Table) *Recording {
-	r, reported := &Recording{}, reportsUsage(t.Index)
+	r := &Recording{}
+	reported := reportsUsage(t.Index)
 	for _, history := range histories(t.Index) {
 		r.add(t, history, table, reported)
 	}
@@ -87,11 +95,11 @@ func New(t *engine.Transcript, table prices.Table) *Recording {
 
 // Run replays the recording under a policy. A policy that is not enabled gives the session as it was.
 func (r *Recording) Run(ctx context.Context, policy plan.Policy) (*Outcome, error) {
-	run := runner{policy: policy, outcome: &Outcome{Cuts: []Cut{}}}
+	replayer := newReplayer(policy)
 	for _, s := range r.segments {
-		if err := run.segment(ctx, s); err != nil {
+		if err := replayer.replaySegment(ctx, s); err != nil {
 			return nil, err
 		}
 	}
-	return run.outcome, nil
+	return replayer.outcome, nil
 }

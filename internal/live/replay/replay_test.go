@@ -60,7 +60,7 @@ func TestWithNoCutsTheCostIsThatOfTheRecordedUsage(t *testing.T) {
 		source := load(t, f, sample.Work(2, 100))
 		var want Totals
 		for _, r := range source.Requests {
-			cost := prices.Table(nil).For(r.Model).Cost(plan.Usage{Input: r.Input, Cached: r.Cached, LongCache: r.HourCache})
+			cost := prices.Table(nil).For(r.Model).Cost(transcript.Usage{Input: r.Input, Cached: r.Cached, LongCache: r.HourCache})
 			want.Add(Totals{r.Input, r.Input, int64(cost)})
 		}
 		if got, _ := compared(t, New(source, nil), plan.Default()); got.None.Totals != want || got.Auto.Cost >= want.Cost || got.Auto.Peak >= want.Peak {

@@ -4,47 +4,101 @@ import (
 	"context"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/engine"
-	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// runner stands where the proxy would.
-type runner struct {
+// replayer stands where the client and the provider would, on either side of the live editor.
+type replayer struct {
 	policy  plan.Policy
+	editor  *live.Editor
 	outcome *Outcome
-	state   plan.State
-	course  *engine.Course
-	// removed is the tokens that the segment's markers so far save on each request.
-	removed int64
-	// before is the size of the last request.
-	before int64
+	// lastSent is the size of the last request.
+	lastSent int64
 }
 
-func (run *runner) segment(ctx context.Context, s *segment) (err error) {
-	if run.course, err = s.whole.Follow(run.policy); err != nil {
+// caller is the sender of every request. A recording is one conversation, whatever its client calls it.
+var caller = live.Caller{Client: "replay", Session: "replay"}
+
+func newReplayer(policy plan.Policy) *replayer {
+	editor := live.NewEditor(live.Options{Store: new(live.MemoryStore)})
+	return &replayer{policy: policy, editor: editor, outcome: &Outcome{Cuts: []Cut{}}}
+}
+
+func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
+	if !p.policy.Enabled {
+		for n := range s.requests {
+			p.answer(s, n, live.Estimate{})
+		}
+		return ctx.Err()
+	}
+	conversation := p.editor.Open(caller, s.whole)
+	defer conversation.Close()
+	run, err := conversation.DryRun(s.whole, p.policy)
+	if err != nil {
 		return err
 	}
-	run.removed = 0
-	out := run.outcome
+	defer run.Close()
 	for n := range s.requests {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		r, cuts := &s.requests[n], len(out.Cuts)
-		if run.policy.Enabled {
-			if err := run.step(s, r); err != nil {
-				return err
-			}
+		r := &s.requests[n]
+		estimate, err := run.Next(ctx, r.Items, r.messages, r.live)
+		if err != nil {
+			return err
 		}
-		usage := run.usage(s, r, len(out.Cuts) > cuts)
-		sent := usage.Input
-		out.Add(Totals{Tokens: sent, Peak: sent, Cost: int64(r.moment.Pricing.Cost(usage))})
-		out.Requests = append(out.Requests, Request{At: r.answered(), Recorded: r.Input, Sent: sent, Compacted: n == 0 && len(out.Requests) > 0})
-		run.before = sent
+		if len(estimate.Markers) > 0 {
+			p.addCut(s, r, estimate)
+		}
+		usage := p.answer(s, n, estimate)
+		conversation.Record(estimate.Receipt, transcript.Answer{Usage: usage})
 	}
 	return nil
+}
+
+// answer adds a segment's nth request to the outcome, and returns the usage that the provider would have reported for it.
+func (p *replayer) answer(s *segment, n int, estimate live.Estimate) transcript.Usage {
+	r, out := &s.requests[n], p.outcome
+	usage := s.usage(r, s.size(r, estimate.After), p.lastSent, len(estimate.Markers) > 0)
+	out.Add(Totals{Tokens: usage.Input, Peak: usage.Input, Cost: int64(r.live.Pricing.Cost(usage))})
+	out.Requests = append(out.Requests, Request{
+		At: r.answered(), Recorded: r.Input, Sent: usage.Input, Cached: usage.Cached, Compacted: n == 0 && len(out.Requests) > 0,
+	})
+	p.lastSent = usage.Input
+	return usage
+}
+
+// usage is that of a request of this size, after one of lastSent. A cut loses all of the cache but the head.
+func (s *segment) usage(r *request, sent, lastSent int64, cut bool) transcript.Usage {
+	cached := lastSent
+	switch {
+	case r.missed:
+		cached = min(r.Cached, s.head)
+	case cut:
+		cached = s.head
+	}
+	return transcript.Usage{Input: sent, Cached: min(cached, sent), LongCache: r.HourCache}
+}
+
+func (p *replayer) addCut(s *segment, r *request, estimate live.Estimate) {
+	out := p.outcome
+	cut := Cut{
+		Request: len(out.Requests), At: r.answered(), Cause: estimate.Cause, Reason: estimate.Reason,
+		Before: s.size(r, estimate.Before), After: s.size(r, estimate.After),
+	}
+	for _, m := range estimate.Markers {
+		cut.Calls = append(cut.Calls, s.whole.Items[m.Item].ID)
+		cut.MarkerBytes += int64(len(m.Text))
+	}
+	out.placed = append(out.placed, placed{segment: s, items: r.Items, markers: estimate.Markers})
+	out.Cuts = append(out.Cuts, cut)
+}
+
+// size is that of a request with some edits. No edit reaches into the head.
+func (s *segment) size(r *request, edits live.SizeChange) int64 {
+	return max(edits.Apply(r.Input), min(s.head, r.Input))
 }
 
 func (r *request) answered() time.Time {
@@ -52,48 +106,4 @@ func (r *request) answered() time.Time {
 		return time.Time{}
 	}
 	return time.UnixMilli(r.At).UTC()
-}
-
-// sent is the size of the request with the cuts so far.
-func (run *runner) sent(s *segment, r *request) int64 {
-	return max(limits.Sub(r.Input, run.removed), min(s.head, r.Input))
-}
-
-// usage is what the provider would have reported. A cut loses all of the cache but the head.
-func (run *runner) usage(s *segment, r *request, cut bool) plan.Usage {
-	sent, cached := run.sent(s, r), run.before
-	switch {
-	case r.missed:
-		cached = min(r.Cached, s.head)
-	case cut:
-		cached = s.head
-	}
-	return plan.Usage{Input: sent, Cached: min(cached, sent), LongCache: r.HourCache}
-}
-
-// step does to one request what the proxy does.
-func (run *runner) step(s *segment, r *request) error {
-	decision, markers, err := run.course.Next(&run.state, r.Items, r.messages, r.moment)
-	if err != nil {
-		return err
-	}
-	if len(markers) > 0 {
-		run.cut(s, r, &decision, markers)
-	}
-	run.state.Record(decision.Receipt(s.whole.Items, markers), run.usage(s, r, len(markers) > 0))
-	return nil
-}
-
-func (run *runner) cut(s *segment, r *request, decision *plan.Decision, markers []transcript.Replacement) {
-	cut := Cut{
-		Request: len(run.outcome.Requests), At: r.answered(), Before: run.sent(s, r), Cause: decision.Cause, Reason: decision.Reason,
-	}
-	for _, m := range markers {
-		item, size := &s.whole.Items[m.Item], int64(len(m.Text))
-		cut.Calls, cut.MarkerBytes = append(cut.Calls, item.ID), cut.MarkerBytes+size
-		run.removed = limits.Add(run.removed, decision.Count.Rate.Saving(item, size))
-	}
-	cut.After = run.sent(s, r)
-	run.outcome.placed = append(run.outcome.placed, placed{s, r.Items, markers})
-	run.outcome.Cuts = append(run.outcome.Cuts, cut)
 }

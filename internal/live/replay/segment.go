@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -27,7 +28,7 @@ type segment struct {
 type request struct {
 	transcript.Request
 	messages int
-	moment   plan.RequestInfo
+	live     live.Request
 	// missed is set if the history was not found in the cache.
 	missed bool
 }
@@ -47,7 +48,8 @@ func (r *Recording) notice(text string) {
 func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table prices.Table, reported bool) {
 	recorded, estimated := history.Requests, false
 	if len(recorded) == 0 && !reported {
-		recorded, estimated = slices.Collect(answers(history.Items)), true
+		recorded = slices.Collect(answers(history.Items))
+		estimated = true
 	}
 	if len(recorded) == 0 {
 		return
@@ -64,15 +66,17 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table 
 	rate, estimate := plan.PlainRate, int64(0)
 	for n, rec := range recorded {
 		now := request{Request: rec, messages: last.messages}
-		now.Items, now.HourCache = max(rec.Items, last.Items), rec.HourCache || last.HourCache
+		now.Items = max(rec.Items, last.Items)
+		now.HourCache = rec.HourCache || last.HourCache
 		added := history.Items[last.Items:now.Items]
 		for i := range added {
 			now.messages = max(now.messages, added[i].Message+1)
 		}
-		now.moment = moment(now.Request, added, cmp.Or(rec.Model, last.moment.Model, t.Meta.Model), last.moment, table)
+		now.live = asLive(now.Request, added, cmp.Or(rec.Model, last.live.Model, t.Meta.Model), last.live, table)
 		if !estimated && plan.Fell(last.Input, rec.Input) {
 			before := transcript.Segment{Items: history.Items, Requests: recorded[:n]}
-			estimated, rate = true, plan.MeasureRate(&before)
+			estimated = true
+			rate = plan.MeasureRate(&before)
 			estimate = limits.Add(recorded[0].Input, rate.Items(history.Items[s.requests[0].Items:last.Items]))
 			r.notice(usageFell)
 		}
@@ -80,10 +84,12 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table 
 			estimate = limits.Add(estimate, rate.Items(added))
 			now.Input = max(now.Input, estimate)
 		}
-		if now.missed = n == 0 || rec.Cached < min(rec.Input, last.Input)/2; rec.Input == 0 {
-			now.missed = n == 0 || now.moment.Now.Sub(last.moment.Now) > now.moment.Pricing.Short.Life
+		now.missed = n == 0 || rec.Cached < min(rec.Input, last.Input)/2
+		if rec.Input == 0 {
+			now.missed = n == 0 || now.live.At.Sub(last.live.At) > now.live.Pricing.Short.Life
 		}
-		s.requests, last = append(s.requests, now), now
+		s.requests = append(s.requests, now)
+		last = now
 	}
 	s.head = s.requests[0].Input
 	if len(r.segments) > 0 {
@@ -92,19 +98,19 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table 
 	r.segments = append(r.segments, s)
 }
 
-// moment is the circumstances of a request. It was sent once the last of the added items was there.
-func moment(r transcript.Request, added []transcript.Item, model string, last plan.RequestInfo, table prices.Table) plan.RequestInfo {
-	m := plan.RequestInfo{Now: time.UnixMilli(r.At), Model: model, Pricing: last.Pricing}
+// asLive describes a request to the live editor. It was sent once the last of the added items was there.
+func asLive(r transcript.Request, added []transcript.Item, model string, last live.Request, table prices.Table) live.Request {
+	now := live.Request{At: time.UnixMilli(r.At), Purpose: transcript.Turn, Model: model, Pricing: last.Pricing}
 	if len(added) > 0 && added[len(added)-1].At > 0 && !added[len(added)-1].Kind.Answer() {
-		m.Now = time.UnixMilli(added[len(added)-1].At)
+		now.At = time.UnixMilli(added[len(added)-1].At)
 	}
-	if m.Now.Before(last.Now) {
-		m.Now = last.Now
+	if now.At.Before(last.At) {
+		now.At = last.At
 	}
-	if last.Now.IsZero() || model != last.Model {
-		m.Pricing = table.For(model)
+	if last.At.IsZero() || model != last.Model {
+		now.Pricing = table.For(model)
 	}
-	return m
+	return now
 }
 
 func reportsUsage(index *transcript.Index) bool {
@@ -117,7 +123,8 @@ func answers(items []transcript.Item) iter.Seq[transcript.Request] {
 		message := -1
 		for i := range items {
 			if item := &items[i]; item.Kind.Answer() && item.Message != message {
-				if message = item.Message; !yield(transcript.Request{Items: i, At: item.At}) {
+				message = item.Message
+				if !yield(transcript.Request{Items: i, At: item.At}) {
 					return
 				}
 			}

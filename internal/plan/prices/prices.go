@@ -1,5 +1,5 @@
-// Package prices is the one table of what models charge for their prompt cache, how long it lives,
-// and how large a prompt may be.
+// Package prices knows, for each model, what its prompt cache costs, how long that cache lives and how large a prompt
+// may be. The planner needs these to tell whether a cut pays. The user's settings can add models or correct the figures.
 package prices
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan"
 )
 
-// Row sets some of a model's terms. A zero field is left to a row with a shorter name.
+// Row sets a part of a model's pricing. A zero field is left to a row with a shorter name.
 type Row struct {
 	Window     int64   `json:"window_tokens,omitzero"`
 	Read       float64 `json:"cache_read_price,omitzero"`
@@ -91,20 +91,20 @@ func unsetOrIn[T int64 | float64](value, least, most T) bool {
 	return value == 0 || value >= least && value <= most
 }
 
-// For returns a model's terms. A gateway's prefix, as in "anthropic/claude-opus-5-5", is ignored,
+// For returns a model's pricing. A gateway's prefix, as in "anthropic/claude-opus-5-5", is ignored,
 // and its "claude-opus-5.5" is that model too.
 func (t Table) For(model string) plan.ModelPricing {
-	var terms plan.ModelPricing
+	var pricing plan.ModelPricing
 	model = strings.ToLower(model)
 	dashed := dottedClaude.ReplaceAllString(model, "$1-$2")
 	for _, table := range []Table{builtIn, t} {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			if row := strings.ToLower(name); names(row, model) || names(row, dashed) {
-				table[name].over(&terms)
+				table[name].over(&pricing)
 			}
 		}
 	}
-	return terms
+	return pricing
 }
 
 var dottedClaude = regexp.MustCompile(`(claude-[a-z]+-\d+)\.(\d)`)
@@ -114,13 +114,13 @@ func names(row, model string) bool {
 	return strings.HasPrefix(model, row) || strings.Contains(model, "/"+row) || strings.Contains(model, "."+row)
 }
 
-func (r Row) over(terms *plan.ModelPricing) {
-	set(&terms.Window, r.Window)
-	set(&terms.Read, r.Read)
-	set(&terms.Short.Write, r.Write)
-	set(&terms.Short.Life, time.Duration(r.LifeMS)*time.Millisecond)
-	set(&terms.Long.Write, r.LongWrite)
-	set(&terms.Long.Life, time.Duration(r.LongLifeMS)*time.Millisecond)
+func (r Row) over(pricing *plan.ModelPricing) {
+	set(&pricing.Window, r.Window)
+	set(&pricing.Read, r.Read)
+	set(&pricing.Short.Write, r.Write)
+	set(&pricing.Short.Life, time.Duration(r.LifeMS)*time.Millisecond)
+	set(&pricing.Long.Write, r.LongWrite)
+	set(&pricing.Long.Life, time.Duration(r.LongLifeMS)*time.Millisecond)
 }
 
 func set[T comparable](field *T, value T) {

@@ -1,0 +1,57 @@
+package format
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/gobstopper/gobstopper/internal/format/anthropic"
+	"github.com/gobstopper/gobstopper/internal/format/chat"
+	"github.com/gobstopper/gobstopper/internal/format/wire"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+func TestRouteOf(t *testing.T) {
+	for _, c := range []struct {
+		path, header string
+		dialect      string
+		purpose      transcript.Purpose
+		provider     wire.Provider
+	}{
+		{"/v1/messages", "", "anthropic", transcript.Turn, wire.Anthropic},
+		{"/gateway/messages/count_tokens", "X-Api-Key", "anthropic", transcript.TokenCount, wire.Anthropic},
+		{"/v1/threads/1/messages", "", "", 0, wire.OpenAI},
+		{"/v1/models", "Anthropic-Version", "", 0, wire.Anthropic},
+		{"/v1/models", "Chatgpt-Account-Id", "", 0, wire.ChatGPT},
+		{"/v1/responses/compact", "", "responses", transcript.SideRequest, wire.OpenAI},
+		{"/v1/responses", "Chatgpt-Account-Id", "responses", transcript.Turn, wire.ChatGPT},
+		{"/v1/chat/completions", "X-Api-Key", "chat", transcript.Turn, wire.OpenAI},
+	} {
+		route := RouteOf(wire.Head{Path: c.path, Header: http.Header{c.header: {"set"}}})
+		var dialect string
+		if route.Dialect != nil {
+			dialect = route.Dialect.Name()
+		}
+		if dialect != c.dialect || route.Purpose != c.purpose || route.Upstream.Provider != c.provider {
+			t.Errorf("%s with %q: %+v", c.path, c.header, route)
+		}
+	}
+}
+
+// Only a request in Anthropic's API can have thinking withheld, so only there is its refusal ours to mend.
+func TestTooLongIsKnownInAnyDialectsWordsAndStaleThinkingInItsOwn(t *testing.T) {
+	for _, c := range []struct {
+		own  wire.Dialect
+		text string
+		want transcript.Rejection
+	}{
+		{chat.Dialect{}, "Prompt is too long: 9 tokens", transcript.TooLong},
+		{anthropic.Dialect{}, "context_length_exceeded", transcript.TooLong},
+		{anthropic.Dialect{}, "The block is bound to a different conversation", transcript.StaleThinking},
+		{chat.Dialect{}, "The block is bound to a different conversation", transcript.NotRejected},
+		{anthropic.Dialect{}, "Overloaded", transcript.NotRejected},
+	} {
+		if got := RejectionOf(c.own, []byte(c.text)); got != c.want {
+			t.Errorf("%s, %q: %v, want %v", c.own.Name(), c.text, got, c.want)
+		}
+	}
+}

@@ -1,0 +1,63 @@
+package responses
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/format/openai"
+	"github.com/gobstopper/gobstopper/internal/format/wire"
+	"github.com/gobstopper/gobstopper/internal/jsonspan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Dialect is the Responses API.
+type Dialect struct {
+	Format
+	openai.Provider
+}
+
+var endpoints = map[string]transcript.Purpose{
+	"/responses":              transcript.Turn,
+	"/responses/compact":      transcript.SideRequest,
+	"/responses/input_tokens": transcript.TokenCount,
+}
+
+// Endpoint implements [wire.Dialect].
+func (Dialect) Endpoint(head wire.Head) (transcript.Purpose, bool) {
+	for suffix, purpose := range endpoints {
+		if strings.HasSuffix(head.Path, suffix) {
+			return purpose, true
+		}
+	}
+	return 0, false
+}
+
+// RejectsInStream implements [wire.Dialect]. The API announces an answer, and only then fails.
+func (Dialect) RejectsInStream() bool { return true }
+
+// Event implements [wire.Dialect].
+func (Dialect) Event(data []byte) wire.Event { return wire.ReadEvent(data, "response", stageOf) }
+
+func stageOf(eventType []byte) wire.Stage {
+	switch string(eventType) {
+	case "response.created", "response.queued", "response.in_progress":
+		return wire.Waiting
+	case "response.completed", "response.incomplete":
+		return wire.Done
+	case "response.failed":
+		return wire.Failed
+	}
+	if bytes.HasPrefix(eventType, []byte("response.")) {
+		return wire.Output
+	}
+	return wire.Waiting // such as news of the account's rate limits
+}
+
+// Usage implements [wire.Dialect].
+func (Dialect) Usage(object jsonspan.Value) transcript.Usage {
+	return transcript.Usage{
+		Input:  object.Get("input_tokens").Int(),
+		Cached: object.Get("input_tokens_details").Get("cached_tokens").Int(),
+		Output: object.Get("output_tokens").Int(),
+	}
+}

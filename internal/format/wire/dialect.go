@@ -1,0 +1,112 @@
+package wire
+
+import (
+	"net/http"
+
+	"github.com/gobstopper/gobstopper/internal/jsonspan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Dialect is all that is particular to one model API. Its [transcript.Format] reads and edits a request's body, and
+// says whether the model binds its thinking. One whose thinking is signed is also a [transcript.SignedThinking].
+type Dialect interface {
+	transcript.Format
+
+	// Endpoint reports whether a POST with this head holds a history, and what it is for.
+	Endpoint(head Head) (purpose transcript.Purpose, found bool)
+	// Claims reports whether the head shows that a request is for this API's provider, whatever its path.
+	Claims(head Head) bool
+	// Upstream says where a request for this API's provider goes.
+	Upstream(header http.Header) Upstream
+
+	// Window is the size of the window that a request's headers ask for, or 0.
+	Window(header http.Header) int64
+	// TakesCacheEdits reports whether a request can ask the provider to clear old results itself.
+	TakesCacheEdits() bool
+	// AddCacheEditHeader adds what a request with such an edit needs to its headers.
+	AddCacheEditHeader(header http.Header)
+
+	// Rejection reads the body of an error, or an event that gives one.
+	Rejection(text []byte) transcript.Rejection
+	// RejectsInStream reports whether the API may accept a prompt that is too long, and say so only in its stream.
+	RejectsInStream() bool
+	// Event reads the data of one event of a stream, or an answer that is a single object.
+	Event(data []byte) Event
+	// Usage reads a usage object.
+	Usage(object jsonspan.Value) transcript.Usage
+}
+
+// Head is what is known of a request before its body is read.
+type Head struct {
+	Path   string
+	Header http.Header
+	// Client names the program that sent it, such as "claude".
+	Client string
+}
+
+// Provider names one of the upstreams in the settings.
+type Provider uint8
+
+// The providers.
+const (
+	OpenAI Provider = iota
+	Anthropic
+	ChatGPT
+)
+
+// Upstream is where a request goes.
+type Upstream struct {
+	Provider Provider
+	// ClientPrefix is a start of the client's paths that gives way to the path in the provider's URL, if that has one.
+	ClientPrefix string
+}
+
+// Stage is how far an event takes an answer.
+type Stage uint8
+
+// The stages of an answer.
+const (
+	// Waiting is an event that holds no output, such as a ping or the news that an answer will come.
+	Waiting Stage = iota
+	Output
+	Done
+	Failed
+)
+
+// Event is one event of an answer.
+type Event struct {
+	Stage Stage
+	// Usage is the event's usage object, if it has one.
+	Usage jsonspan.Value
+}
+
+// ReadEvent reads what the events of all APIs share: a type, for stageOf to judge, an error, and a usage object.
+// That may also lie in the member named answer, which holds the whole answer so far.
+func ReadEvent(data []byte, answer string, stageOf func(eventType []byte) Stage) Event {
+	if string(data) == "[DONE]" { // gateways end the streams of any API with it
+		return Event{Stage: Done}
+	}
+	var event Event
+	var eventType []byte
+	failed := false
+	c := jsonspan.New(data, 0)
+	for key := range c.Members() {
+		switch string(key) {
+		case "type":
+			eventType = c.Value().Text()
+		case "error":
+			failed = c.Peek() != 'n'
+		case "usage":
+			event.Usage = c.Value()
+		case answer:
+			if usage := c.Value().Get("usage"); usage.Raw != nil {
+				event.Usage = usage
+			}
+		}
+	}
+	event.Stage = stageOf(eventType)
+	if failed || string(eventType) == "error" {
+		event.Stage = Failed
+	}
+	return event
+}

@@ -1,0 +1,73 @@
+package live
+
+import (
+	"context"
+
+	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// decide asks the planner about a new cut, and then the judge. If none may be made it asks the planner all the same,
+// since that counts every request.
+func (e *requestEdit) decide(ctx context.Context) error {
+	h := e.history
+	policy := h.policy
+	policy.Enabled = e.mayCut
+	info := plan.RequestInfo{
+		Now: e.At, Model: e.Model, Pricing: e.Pricing,
+		TooLong: e.Rejected == transcript.TooLong || e.state.TooLong,
+	}
+	refetches, err := h.refetches(e.state.Planner.Unseen(h.planned))
+	if err != nil {
+		return err
+	}
+	content := h.cutter.Content()
+	e.decision = plan.Live(h.planned, policy, &e.state.Planner, info, plan.Evidence{Refetches: refetches, Content: content})
+	if content.Err != nil {
+		return content.Err
+	}
+	if info.TooLong {
+		policy.MinSavings = 0
+	}
+	var notices []string
+	e.choice, notices, err = h.t.Review(ctx, e.Judge, e.decision.Choice, policy)
+	for _, notice := range notices {
+		e.conversation.editor.notice("%s", notice)
+	}
+	return err
+}
+
+// mayCut reports whether the policy allows a request a new cut. If the strategy does nothing at all for it, it says so.
+func (e *Editor) mayCut(policy plan.Policy, request Request) bool {
+	if !policy.Enabled || !request.wantsCut() {
+		return false
+	}
+	switch {
+	case policy.Strategy == plan.Native:
+		e.notice("The native strategy is for saved sessions, so no new cut is made; use auto, elide or server.")
+	case policy.Strategy == plan.Server && !request.CacheEdits:
+		e.notice("The server strategy works only with Anthropic, so no new cut is made in other requests; use auto or elide.")
+	}
+	return policy.Strategy != plan.Native && policy.Strategy != plan.Server
+}
+
+// cacheEdit returns the thresholds by which the provider is to clear old results, or nil. A conversation that
+// has had them keeps them when cuts are turned off, since its history may have outgrown the window.
+func (e *requestEdit) cacheEdit() *transcript.CacheEdit {
+	policy := e.history.policy
+	wanted := e.state.Cleared
+	if policy.Enabled && e.conversation.shadow == nil {
+		wanted = policy.Strategy == plan.Server
+	}
+	if !wanted || !e.CacheEdits || !e.mayStore {
+		return nil
+	}
+	edit := &transcript.CacheEdit{Trigger: policy.Trigger, KeepRecent: policy.KeepRecent}
+	if e.Pricing.Window > 0 {
+		edit.Trigger = min(edit.Trigger, e.Pricing.Near())
+	}
+	// As with a cut of our own, less than a fifth is not worth the cache that it loses.
+	edit.AtLeast = max(policy.MinSavings, min(edit.Trigger/5, limits.Sub(edit.Trigger, policy.Floor)))
+	return edit
+}

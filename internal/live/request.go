@@ -1,0 +1,42 @@
+package live
+
+import (
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Request is what an edit depends on, besides the history and the policy.
+type Request struct {
+	// At is when the request is to be sent.
+	At      time.Time
+	Purpose transcript.Purpose
+	// Rejected is what the provider has just said to this same request, if it is being sent again.
+	Rejected transcript.Rejection
+	Model    string
+	Pricing  plan.ModelPricing
+	// LongCache is set if the request asks for the longer-lived cache.
+	LongCache bool
+	// CacheEdits is set if the provider can clear old results itself.
+	CacheEdits bool
+	// Judge, unless nil, may keep results out of a new cut.
+	Judge judge.Judge
+}
+
+// receipt describes the request as it came.
+func (r *Request) receipt() Receipt {
+	return Receipt{at: r.At, purpose: r.Purpose, model: r.Model, longCache: r.LongCache}
+}
+
+// wantsCut reports whether the request is of a kind that may get a new cut.
+func (r *Request) wantsCut() bool {
+	switch r.Purpose {
+	case transcript.Turn:
+		return r.Rejected != transcript.StaleThinking
+	case transcript.SideRequest:
+		return r.Rejected == transcript.TooLong
+	}
+	return false
+}

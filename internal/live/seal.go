@@ -1,0 +1,172 @@
+package live
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"hash"
+	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// A fork or a rewind has thinking blocks of its own, which may have been made before a cut or after it, and nothing
+// in a block says which.
+//
+// So the first request that is sent with a new set of edits leaves a seal: a hash of its history and of those
+// edits. Thinking that follows a sealed request was made with those edits. Thinking that follows an edit which no
+// seal covers is withheld, and the request is sealed in its turn. A lost seal costs thinking, never a refusal.
+
+// fingerprint identifies a request: the history that the client sent, and the edits that it got. What a client may
+// change without harm from one request to the next, such as its cache marks, is no part of it.
+type fingerprint struct {
+	History archive.Hash `json:"history"`
+	Edits   archive.Hash `json:"edits"`
+}
+
+func (f fingerprint) seal() archive.Hash {
+	return sha256.Sum256(slices.Concat(f.History[:], f.Edits[:]))
+}
+
+// noEdit stands for the position of an edit where there is none.
+const noEdit = -1
+
+// sealScan goes through the requests that a history grew by, each of which ends before an answer, and looks for their seals.
+type sealScan struct {
+	// next is the position of the next item to take in, and counted how many of those before it are in the hashes.
+	next, counted  int
+	history, edits digest
+	// answering is set if the last item was part of an answer.
+	answering bool
+	// unsealed is the position of the first edit that no seal covers so far, and sealed of the first that the last seal did.
+	unsealed, sealed int
+}
+
+// sealScanner is a scan that can go back a little way when an item that it has taken in gets a new edit.
+type sealScanner struct {
+	scan *sealScan
+	// checkpoints holds the scan as it was before every checkpointItems-th item.
+	checkpoints []sealScan
+}
+
+const checkpointItems = 64
+
+// rescanFrom makes the next scan take in the item at position i again.
+func (s *sealScanner) rescanFrom(i int) {
+	if s.scan != nil && i < s.scan.next {
+		s.scan = s.checkpoints[i/checkpointItems].clone()
+	}
+}
+
+func (s *sealScan) clone() *sealScan {
+	clone := *s
+	clone.history = s.history.clone()
+	clone.edits = s.edits.clone()
+	return &clone
+}
+
+func (s *sealScan) fingerprint() fingerprint {
+	return fingerprint{History: s.history.sum(), Edits: s.edits.sum()}
+}
+
+// firstUnsealedEdit returns the position of the first edit that no seal covers, or noEdit, and the request's fingerprint.
+// last is the fingerprint of the conversation's last request that was answered.
+func (h *history) firstUnsealedEdit(last fingerprint) (position int, request fingerprint) {
+	scan := h.scanSeals(last)
+	request = scan.fingerprint()
+	if scan.unsealed == noEdit || h.isSealed(request) {
+		return noEdit, request
+	}
+	return scan.unsealed, request
+}
+
+// scanSeals takes the scan to the end of the history.
+func (h *history) scanSeals(last fingerprint) *sealScan {
+	s := &h.thinking.sealScanner
+	if s.scan == nil {
+		s.scan = &sealScan{history: newDigest(), edits: newDigest(), unsealed: noEdit}
+	}
+	scan := s.scan
+	for ; scan.next < len(h.items); scan.next++ {
+		if scan.next%checkpointItems == 0 {
+			s.checkpoints = append(s.checkpoints[:scan.next/checkpointItems], *scan.clone())
+		}
+		kind := h.items[scan.next].Kind
+		if kind == transcript.Context {
+			continue
+		}
+		if kind.Answer() && !scan.answering {
+			h.endRequest(scan, last)
+		}
+		scan.answering = kind.Answer()
+		h.hashItem(scan)
+	}
+	return scan
+}
+
+// endRequest looks for the seal of the request that ends where the scan has come to.
+func (h *history) endRequest(scan *sealScan, last fingerprint) {
+	request := scan.fingerprint()
+	if scan.unsealed != noEdit && h.isSealed(request) {
+		scan.sealed = scan.unsealed
+		scan.unsealed = noEdit
+	}
+	// If this conversation sent the request with other edits, the seal is from a fork with the same prompt.
+	if scan.unsealed == noEdit && request.History == last.History && request.Edits != last.Edits {
+		scan.unsealed = scan.sealed
+	}
+}
+
+// hashItem adds the scan's next item, and its edit if it has one, to the hashes.
+func (h *history) hashItem(scan *sealScan) {
+	i := scan.next
+	item := &h.items[i]
+	scan.counted++
+	scan.history.add(int64(item.Kind), item.ID)
+	if item.Kind == transcript.Prompt {
+		scan.history.add(item.Bytes, string(content.Head(h.raw(i))))
+	}
+	text, edited := h.editedText[i]
+	if !edited {
+		return
+	}
+	scan.edits.add(int64(scan.counted), text)
+	if scan.unsealed == noEdit {
+		scan.unsealed = i
+	}
+}
+
+// isSealed reports whether a request has a seal. The history then relies on the cut that left it.
+func (h *history) isSealed(request fingerprint) bool {
+	cut, found := h.index.sealedBy(request.seal())
+	if found {
+		h.reliedOn[cut] = true
+	}
+	return found
+}
+
+// digest is a running hash of numbered texts.
+type digest struct {
+	hash    hash.Hash
+	scratch []byte
+}
+
+func newDigest() digest { return digest{hash: sha256.New()} }
+
+func (d *digest) add(n int64, text string) {
+	d.scratch = binary.AppendVarint(d.scratch[:0], n)
+	d.scratch = binary.AppendVarint(d.scratch, int64(len(text)))
+	d.scratch = append(d.scratch, text...)
+	d.hash.Write(d.scratch)
+}
+
+func (d *digest) sum() archive.Hash {
+	d.scratch = d.hash.Sum(d.scratch[:0])
+	return archive.Hash(d.scratch)
+}
+
+func (d *digest) clone() digest {
+	clone, _ := d.hash.(hash.Cloner).Clone() // SHA-256 always can
+	return digest{hash: clone}
+}

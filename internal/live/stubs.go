@@ -1,0 +1,70 @@
+package live
+
+import (
+	"cmp"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// A client that does not know of our cuts may answer a repeated read with a stub: "file unchanged, see the earlier
+// read". While that read is whole, the gate keeps it so. If it has already been cut, the stub is given its text instead.
+
+// recallRestored gives the result at position i the text that it was given before, and reports whether there is one.
+func (h *history) recallRestored(i int) bool {
+	if !h.items[i].Unchanged {
+		return false
+	}
+	for _, entry := range h.index.restorationsOf(h.items[i].ID) {
+		if text, found := h.originalText(entry.hash); found {
+			h.restore(i, text)
+			h.reliedOn[entry.cut] = true
+			return true
+		}
+	}
+	return false
+}
+
+// originalText returns an output that was cut. The history has it, unless the client has since compacted it away.
+func (h *history) originalText(hash archive.Hash) (text []byte, found bool) {
+	for entry, i := range h.marked {
+		if entry.hash == hash {
+			return h.output(i).Text, true
+		}
+	}
+	return h.index.original(hash)
+}
+
+// restoreNewStubs gives their text to the stubs, from a position on, that are being sent for the first time and point
+// at a result that is cut. One that the model has already seen stays as it was.
+func (h *history) restoreNewStubs(from int) []archive.Restoration {
+	var restorations []archive.Restoration
+	for i := max(from, afterLastAnswer(h.items)); i < len(h.items); i++ {
+		if _, edited := h.editedText[i]; edited {
+			continue
+		}
+		read, points, err := h.cutter.PointsAt(i)
+		h.err = cmp.Or(h.err, err)
+		if !points || !h.isCut(read) || h.items[read].ImageTokens > 0 {
+			continue
+		}
+		original := h.output(read)
+		h.restore(i, original.Text)
+		restorations = append(restorations, archive.Restoration{Call: h.items[i].ID, Hash: original.Hash()})
+	}
+	return restorations
+}
+
+// isCut reports whether one of our edits has put a marker in the place of the result at position i.
+func (h *history) isCut(i int) bool {
+	_, edited := h.editedText[i]
+	return edited && h.cutter.Keep(i) == transcript.KeepMarker
+}
+
+// restore replaces a stub by a text. The stub's own reminders stay.
+func (h *history) restore(stub int, text []byte) {
+	r := transcript.Replacement{Item: stub, Text: string(text) + h.output(stub).Reminders()}
+	h.edits.Restored = append(h.edits.Restored, r)
+	h.noteEdit(stub, r.Text)
+	h.cutter.NoteRestored(r)
+}

@@ -1,0 +1,111 @@
+package proxy
+
+import (
+	"io"
+	"iter"
+
+	"github.com/gobstopper/gobstopper/internal/format"
+	"github.com/gobstopper/gobstopper/internal/format/sse"
+	"github.com/gobstopper/gobstopper/internal/format/wire"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// longestEvent bounds what is held of an answer in order to read it.
+const longestEvent = 16 << 20
+
+// readAnswer reads a stream of events as far as its last, or an answer that is one object.
+// It goes by the bytes, since some providers give no content type.
+func readAnswer(r io.Reader, dialect wire.Dialect) transcript.Answer {
+	var answer transcript.Answer
+	events := sse.NewReader(r, longestEvent)
+	if first, _ := events.Peek(1); string(first) == "{" {
+		object, _ := readUpTo(events, 0, longestEvent) // an answer that breaks off has no usage
+		addEvent(&answer, dialect, object)
+		return answer
+	}
+	for {
+		piece, err := events.Next()
+		stage := wire.Waiting
+		if piece.Data != nil {
+			stage = addEvent(&answer, dialect, piece.Data)
+		}
+		if err != nil || stage == wire.Done || stage == wire.Failed {
+			return answer
+		}
+	}
+}
+
+// addEvent takes an event's usage or error into the answer.
+func addEvent(answer *transcript.Answer, dialect wire.Dialect, data []byte) wire.Stage {
+	event := dialect.Event(data)
+	if event.Usage.Raw != nil {
+		usage := format.UsageOf(dialect, event.Usage)
+		usage.Output = max(usage.Output, answer.Output)
+		// The first count of the prompt holds: a later one adds up the provider's own rounds of tool use.
+		if answer.Input == 0 {
+			answer.Usage = usage
+		}
+		answer.Output = usage.Output
+	}
+	if event.Stage == wire.Failed {
+		answer.Failed = true
+		answer.TooLong = format.RejectionOf(dialect, data) == transcript.TooLong
+	}
+	return event.Stage
+}
+
+// metered passes an answer through as it arrives, and scans it on the way. The scan is a coroutine that has
+// caught up before a read returns, so the usage is known by the time that the client sees the answer end.
+type metered struct {
+	io.ReadCloser
+	unscanned []byte
+	resume    func() (struct{}, bool)
+	stop      func()
+}
+
+// meter calls done exactly once, with what the answer in body reported.
+func meter(body io.ReadCloser, dialect wire.Dialect, encoding string, done func(transcript.Answer)) io.ReadCloser {
+	m := &metered{ReadCloser: body}
+	m.resume, m.stop = iter.Pull(func(wait func(struct{}) bool) {
+		var answer transcript.Answer
+		if r, err := decoder(encoding, feed{m, wait}); err == nil {
+			answer = readAnswer(r, dialect)
+		}
+		done(answer)
+	})
+	m.resume()
+	return m
+}
+
+func (m *metered) Read(p []byte) (int, error) {
+	n, err := m.ReadCloser.Read(p)
+	m.unscanned = p[:n]
+	m.resume()
+	m.unscanned = nil
+	if err != nil {
+		m.stop()
+	}
+	return n, err
+}
+
+func (m *metered) Close() error {
+	m.stop()
+	return m.ReadCloser.Close()
+}
+
+// feed is the scan's side of a metered body.
+type feed struct {
+	body *metered
+	wait func(struct{}) bool
+}
+
+func (f feed) Read(p []byte) (int, error) {
+	for len(f.body.unscanned) == 0 {
+		if !f.wait(struct{}{}) {
+			return 0, io.EOF
+		}
+	}
+	n := copy(p, f.body.unscanned)
+	f.body.unscanned = f.body.unscanned[n:]
+	return n, nil
+}

@@ -1,0 +1,42 @@
+package transcript
+
+// Purpose is what a live request to a model is for.
+type Purpose uint8
+
+// The purposes of a request.
+const (
+	// Turn is a request whose answer joins the history.
+	Turn Purpose = iota
+	// SideRequest is one that the client makes for itself, such as for a compaction or a title.
+	SideRequest
+	// TokenCount only asks for the size of a prompt.
+	TokenCount
+)
+
+// Rejection is a provider's error that a further edit of the request may mend.
+type Rejection uint8
+
+// The rejections that are known.
+const (
+	NotRejected Rejection = iota
+	// TooLong says that the prompt does not fit the model's window.
+	TooLong
+	// StaleThinking says that a thinking block is bound to another prompt than the one that was sent.
+	StaleThinking
+)
+
+// Usage is what a provider reported for one request, in tokens. The zero value says that it reported nothing.
+type Usage struct {
+	// Input counts the whole prompt, and Cached the part of it that was read from the cache.
+	Input, Cached int64
+	Output        int64
+	// LongCache is set if the request wrote to the long cache, or asked for it.
+	LongCache bool
+}
+
+// Answer is how a request ended, once the provider had accepted it.
+type Answer struct {
+	Usage
+	// Failed is set if the answer ended in an error, and TooLong if that error was the prompt's size.
+	Failed, TooLong bool
+}
