@@ -1,0 +1,35 @@
+package wording
+
+import "bytes"
+
+const agentsFileHeading = "# AGENTS.md instructions"
+
+var generatedPrefixes = []string{"<", "[Request interrupted", "Caveat: The messages below", agentsFileHeading}
+
+// LooksGenerated reports whether a message in the user's role seems to have been written by a client.
+// It takes any message that starts with a tag for one, so it suits only uses where a wrong yes is
+// harmless, such as choosing a session's title.
+func LooksGenerated(head []byte) bool { return startsWithAny(head, generatedPrefixes) }
+
+var codexContextPrefixes = []string{
+	"<environment_context>",
+	"<user_instructions>",
+	agentsFileHeading,
+	"<turn_aborted>",
+	"<skill>",
+	"<subagent_notification>",
+	"<user_shell_command>",
+	"<recommended_plugins>",
+}
+
+// IsCodexContext reports whether a message is one that Codex writes itself and sends in the user's role.
+func IsCodexContext(head []byte) bool {
+	return startsWithAny(bytes.TrimSpace(head), codexContextPrefixes)
+}
+
+// CodexWorkingDir returns the directory that Codex names in a message about its environment, or "".
+func CodexWorkingDir(message []byte) string {
+	_, rest, _ := bytes.Cut(message, []byte("<cwd>"))
+	dir, _, _ := bytes.Cut(rest, []byte("</cwd>"))
+	return string(dir)
+}

@@ -1,0 +1,34 @@
+package wording
+
+import (
+	"bytes"
+	"strings"
+)
+
+// Claude Code adds rules, and what the user typed meanwhile, to a message or a tool result between these tags.
+const (
+	reminderStart = "<system-reminder>"
+	reminderEnd   = "</system-reminder>"
+	// reminderHint is a part of the tags that JSON writers leave unescaped.
+	reminderHint = "-reminder"
+)
+
+// MayHoldReminder is a quick test of text that is decoded or still JSON. If it is false, the text has no reminder.
+func MayHoldReminder(text []byte) bool { return bytes.Contains(text, []byte(reminderHint)) }
+
+// MayHoldReminderString is [MayHoldReminder] for a string.
+func MayHoldReminderString(text string) bool { return strings.Contains(text, reminderHint) }
+
+// CutReminder returns the first complete <system-reminder> block of decoded text, with its tags, and the text after it.
+func CutReminder(text []byte) (block, rest []byte, found bool) {
+	start := bytes.Index(text, []byte(reminderStart))
+	if start < 0 {
+		return nil, nil, false
+	}
+	length := bytes.Index(text[start:], []byte(reminderEnd))
+	if length < 0 {
+		return nil, nil, false
+	}
+	end := start + length + len(reminderEnd)
+	return text[start:end], text[end:], true
+}
