@@ -35,13 +35,13 @@ func (p part) image() Image {
 // tokens prices an image at one token for each patch of 28 by 28 pixels. It uses the lowest
 // of the providers' caps, so that a saving is not overstated.
 func (i Image) tokens() int64 {
-	const patch, most = 28, 1568
+	const patch, maxTokens = 28, 1568
 	size, _, err := image.DecodeConfig(i.Reader())
 	if err != nil {
-		return most
+		return maxTokens
 	}
 	across, down := int64(size.Width+patch-1)/patch, int64(size.Height+patch-1)/patch
-	return min(max(across*down, 1), most)
+	return min(max(across*down, 1), maxTokens)
 }
 
 // Image returns the output's image with this number, counted from 1.

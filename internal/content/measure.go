@@ -1,9 +1,9 @@
 package content
 
 import (
-	"bytes"
 	"strings"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/marker"
@@ -18,7 +18,8 @@ type Shape struct {
 	Bytes       int64
 	ImageTokens int64
 
-	reference, unknown bool
+	// These say whether any part refers to a tool, or is of a kind that we don't know.
+	hasReference, hasUnknown bool
 }
 
 // Measure reads the content at the cursor without decoding it.
@@ -35,9 +36,9 @@ func Measure(c *jsonspan.Cursor) Shape {
 		case imagePart:
 			s.ImageTokens = limits.Add(s.ImageTokens, p.image().tokens())
 		case referencePart:
-			s.reference = true
+			s.hasReference = true
 		case unknownPart:
-			s.unknown = true
+			s.hasUnknown = true
 		}
 	}
 	s.Value = c.Since(start)
@@ -54,13 +55,13 @@ func ImageTokens(part jsonspan.Value) int64 {
 
 // Title is the start of a person's prompt on one line, or "" for text that a client wrote in the person's name.
 func Title(v jsonspan.Value) string {
-	const most = 80
+	const maxRunes = 80
 	words := strings.Join(strings.Fields(strings.ToValidUTF8(string(Head(v)), "")), " ")
-	if startsWithAny([]byte(words), clientOpenings) {
+	if wording.LooksGenerated([]byte(words)) {
 		return ""
 	}
-	if runes := []rune(words); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+	if runes := []rune(words); len(runes) > maxRunes {
+		return string(runes[:maxRunes-1]) + "…"
 	}
 	return words
 }
@@ -75,15 +76,16 @@ func (s *Shape) Result(id string) transcript.Item {
 	item := s.Item(transcript.Result)
 	item.ID = id
 	head := Head(s.First)
-	item.Unchanged = startsWithAny(head, unchangedOpenings)
-	switch item.Keep = keptByOpening(head); {
-	case item.Keep == transcript.Eligible && bytes.Contains(s.Raw[max(len(s.Raw)-endBytes, 0):], []byte(rejection)):
+	item.Unchanged = wording.IsFileUnchanged(head)
+	item.Keep = keepReason(head)
+	switch {
+	case item.Keep == transcript.Eligible && wording.EndsWithRejection(s.Raw):
 		item.Keep = transcript.KeepDecision
-	case s.reference:
+	case s.hasReference:
 		item.Keep = transcript.KeepToolReference
-	case s.unknown:
+	case s.hasUnknown:
 		item.Keep = transcript.KeepUnknownContent
-	case item.Keep == transcript.Eligible && bytes.Contains(s.Raw, []byte(reminderSign)):
+	case item.Keep == transcript.Eligible && wording.MayHoldReminder(s.Raw):
 		item.Reminders = int64(len(Decode(s.Raw).Reminders()))
 	}
 	return item
@@ -92,30 +94,27 @@ func (s *Shape) Result(id string) transcript.Item {
 // TextResult is Result for an output that is text and not JSON. It has no span.
 func TextResult(id, text string) transcript.Item {
 	var head [headBytes]byte
-	item := transcript.Item{Kind: transcript.Result, ID: id, Bytes: int64(len(text)), Keep: keptByOpening(head[:copy(head[:], text)])}
+	n := copy(head[:], text)
+	item := transcript.Item{Kind: transcript.Result, ID: id, Bytes: int64(len(text)), Keep: keepReason(head[:n])}
 	switch {
 	case item.Keep != transcript.Eligible:
-	case strings.Contains(text[max(len(text)-endBytes, 0):], rejection):
+	case wording.EndsWithRejectionString(text):
 		item.Keep = transcript.KeepDecision
-	case strings.Contains(text, reminderSign):
+	case wording.MayHoldReminderString(text):
 		item.Reminders = int64(len(Output{Text: []byte(text)}.Reminders()))
 	}
 	return item
 }
 
-const (
-	headBytes = 200
-	// Codex gives a rejection within the last endBytes of a result, after the whole command.
-	rejection, endBytes = "rejected by user", 64
-	// reminderSign is a part of a reminder's tag that JSON writers leave unescaped.
-	reminderSign = "-reminder"
-)
+// headBytes is how much of a text is read to tell what kind of text it is.
+const headBytes = 200
 
-func keptByOpening(head []byte) transcript.Keep {
+// keepReason says why a result that starts with head must stay, or is Eligible if nothing there says so.
+func keepReason(head []byte) transcript.Keep {
 	switch {
 	case marker.Starts(head):
 		return transcript.KeepMarker
-	case startsWithAny(head, decisionOpenings):
+	case wording.StartsWithDecision(head):
 		return transcript.KeepDecision
 	}
 	return transcript.Eligible
@@ -133,38 +132,4 @@ func Call(id, tool string, input jsonspan.Value) transcript.Item {
 // Head is the decoded start of a string: about a line's worth, which may end inside a character.
 func Head(v jsonspan.Value) []byte {
 	return jsonspan.Value{Raw: v.Raw[:min(len(v.Raw), headBytes)]}.Text()
-}
-
-// decisionOpenings start the results in which a client reports what a person decided.
-var decisionOpenings = []string{
-	"The user doesn't want to",
-	"The user rejected",
-	"The user has answered",
-	"User has approved",
-	"User has answered",
-	"User rejected",
-	"Permission for this tool use was denied",
-	"The agent proposed a plan that was rejected by the user",
-	"[Request interrupted by user",
-	"aborted by user",
-	"exec command rejected by user",
-	"patch rejected by user",
-}
-
-// clientOpenings start the prompts that make no title.
-var clientOpenings = []string{"<", "[Request interrupted", "Caveat: The messages below", "# AGENTS.md instructions"}
-
-// unchangedOpenings start the stubs with which Claude Code answers a repeated read.
-var unchangedOpenings = []string{
-	"Wasted call — file unchanged",
-	"File unchanged since last read",
-}
-
-func startsWithAny(text []byte, openings []string) bool {
-	for _, opening := range openings {
-		if len(text) >= len(opening) && string(text[:len(opening)]) == opening {
-			return true
-		}
-	}
-	return false
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -51,7 +52,7 @@ func Read(doc transcript.Doc, item *transcript.Item) (Output, error) {
 	return Decode(raw), nil
 }
 
-// Hasher names outputs one after another, in memory that it uses again.
+// Hasher hashes one output after another, and reuses its buffers.
 type Hasher struct{ raw, text []byte }
 
 // Hash is the hash of what [Read] gives.
@@ -67,7 +68,7 @@ func (h *Hasher) Hash(doc transcript.Doc, item *transcript.Item) ([32]byte, erro
 	return Decode(h.raw).Hash(), nil
 }
 
-// Hash names the output, however a format spelled it. For text alone it is the text's SHA-256.
+// Hash identifies the output, however a format wrote it. For text alone it is the text's SHA-256.
 func (o Output) Hash() [32]byte {
 	if len(o.Images) == 0 {
 		return sha256.Sum256(o.Text)
@@ -85,27 +86,15 @@ func (o Output) Hash() [32]byte {
 // rules, and what a person typed meanwhile, in them, so they stay after the marker.
 // They are valid UTF-8, so that a marker has the same length once it is written as JSON.
 func (o Output) Reminders() string {
-	const opening, closing = "<system-reminder>", "</system-reminder>"
 	var kept []byte
-	for rest := o.Text; ; {
-		start := bytes.Index(rest, []byte(opening))
-		if start < 0 {
+	text := o.Text
+	for {
+		block, rest, found := wording.CutReminder(text)
+		if !found {
 			return string(kept)
 		}
-		length := bytes.Index(rest[start:], []byte(closing))
-		if length < 0 {
-			return string(kept)
-		}
-		end := start + length + len(closing)
-		kept, rest = append(append(kept, "\n\n"...), bytes.ToValidUTF8(rest[start:end], []byte("\ufffd"))...), rest[end:]
+		kept = append(kept, "\n\n"...)
+		kept = append(kept, bytes.ToValidUTF8(block, []byte("\ufffd"))...)
+		text = rest
 	}
-}
-
-// Patches puts each replacement's text, as a JSON string, where its result's content was.
-func Patches(items []transcript.Item, replacements []transcript.Replacement) []transcript.Patch {
-	patches := make([]transcript.Patch, len(replacements))
-	for i, r := range replacements {
-		patches[i] = transcript.Patch{Span: items[r.Item].Span, Data: jsonspan.Quote(r.Text)}
-	}
-	return patches
 }

@@ -1,5 +1,9 @@
-// Package content reads the value that every format uses for a message or a
-// tool's output: a string, or a list of text, image and other parts.
+// Package content reads what a message or a tool result says, whichever client or API wrote it.
+//
+// Every format holds that in the same kind of JSON value: a string, or a list of text,
+// image and other parts. [Measure] sizes such a value without decoding it, which is all
+// that an index needs. [Decode] gives its text and images, and a hash of them that does not
+// depend on how the JSON was written.
 package content
 
 import (

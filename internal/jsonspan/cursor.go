@@ -1,6 +1,10 @@
-// Package jsonspan walks JSON without building values, and says where each
-// value lies. It checks the whole grammar but, like the clients' own parsers,
-// accepts repeated keys, lone surrogates and invalid UTF-8.
+// Package jsonspan finds where values lie in a JSON document, so that one value can be
+// replaced while every other byte stays as it was. Decoding a document and encoding it
+// again would change its layout and its escapes.
+//
+// A [Cursor] walks the document without building values, and gives each one as its raw
+// bytes and their offset. It checks the whole grammar but, like the coding clients' own
+// parsers, accepts repeated keys, lone surrogates and invalid UTF-8.
 //
 // Scanning is most of the time that any command takes, which is why the
 // scanner is our own. It is fuzzed against encoding/json.
@@ -29,13 +33,14 @@ func New(data []byte, base int64) *Cursor {
 // Reset points the cursor at other data.
 func (c *Cursor) Reset(data []byte, base int64) {
 	*c = Cursor{data: data, base: base}
-	c.space()
+	c.skipSpace()
 }
 
 // Finish reports whether the data was exactly one well-formed value, once that value has been read.
 // The error is a *SyntaxError.
 func (c *Cursor) Finish() error {
-	if c.space(); c.at < len(c.data) {
+	c.skipSpace()
+	if c.at < len(c.data) {
 		c.fail(errTrailing)
 	}
 	return c.err
@@ -71,7 +76,7 @@ func (c *Cursor) Value() Value {
 	if c.err != nil {
 		return Value{}
 	}
-	return Value{start, c.data[start-c.base : c.at], size}
+	return Value{Off: start, Raw: c.data[start-c.base : c.at], textLen: size}
 }
 
 // Members reads an object and yields each key with the cursor at its value. A value that the
@@ -95,11 +100,13 @@ func (c *Cursor) Members() iter.Seq[[]byte] {
 // Elements is Members for an array: it yields each position with the cursor at that element.
 func (c *Cursor) Elements() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, more := 0, c.enter('[', ']'); more; i, more = i+1, c.next(']') {
+		i := 0
+		for more := c.enter('[', ']'); more; more = c.next(']') {
 			before := c.at
 			if !yield(i) {
 				return
 			}
+			i++
 			if c.at == before {
 				c.skip()
 			}

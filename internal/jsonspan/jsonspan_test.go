@@ -73,7 +73,8 @@ func TestEveryByteInEveryPlaceOfAString(t *testing.T) {
 			data := []byte(`"` + strings.Repeat("n", 79) + `"`)
 			data[at] = byte(b)
 			c := New(data, 0)
-			if c.Value(); (c.Finish() == nil) != json.Valid(data) {
+			c.Value()
+			if (c.Finish() == nil) != json.Valid(data) {
 				t.Fatalf("%q: %v", data, c.Finish())
 			}
 		}
@@ -97,7 +98,8 @@ func TestLongStringsWithAndWithoutVectors(t *testing.T) {
 			}
 			data := []byte(`"` + strings.Join(text, "") + `"` + strings.Repeat(" ", random.IntN(40)))
 			c := New(data, 0)
-			if walk(t, c); (c.Finish() == nil) != json.Valid(data) || t.Failed() {
+			walk(t, c)
+			if (c.Finish() == nil) != json.Valid(data) || t.Failed() {
 				t.Fatalf("with vectors %v, %q: %v", vectors, data, c.Finish())
 			}
 		}
@@ -126,7 +128,8 @@ func TestEveryByteInEveryPlaceOfAKey(t *testing.T) {
 func TestDepthLimitFromBothSides(t *testing.T) {
 	for depth, want := range map[int]error{limits.MaxDepth: nil, limits.MaxDepth + 1: ErrTooDeep} {
 		c := New([]byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)), 0)
-		if c.Value(); !errors.Is(c.Finish(), want) {
+		c.Value()
+		if !errors.Is(c.Finish(), want) {
 			t.Errorf("depth %d: %v, want %v", depth, c.Finish(), want)
 		}
 	}
@@ -136,7 +139,8 @@ func TestErrorsGiveTheirOffset(t *testing.T) {
 	for text, want := range map[string]SyntaxError{`{"a":?}`: {105, errCharacter}, `{"a":"b`: {107, io.ErrUnexpectedEOF}, `1 2`: {102, errTrailing}} {
 		c := New([]byte(text), 100)
 		var got *SyntaxError
-		if c.Value(); !errors.As(c.Finish(), &got) || *got != want {
+		c.Value()
+		if !errors.As(c.Finish(), &got) || *got != want {
 			t.Errorf("%s: %v, want %v", text, c.Finish(), &want)
 		}
 	}

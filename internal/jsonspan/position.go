@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Position words an offset in data for a person.
+// Position describes an offset in data as a line and a column.
 func Position(data []byte, offset int64) string {
 	before := data[:min(offset, int64(len(data)))]
 	line := before[bytes.LastIndexByte(before, '\n')+1:]

@@ -8,13 +8,13 @@ import (
 
 // Remove returns the patches that take some of the siblings out of one array or object and
 // leave the commas right. siblings are all of its elements, or members, in order.
-func Remove(siblings []transcript.Span, gone func(i int) bool) []transcript.Patch {
+func Remove(siblings []transcript.Span, removed func(i int) bool) []transcript.Patch {
 	var patches []transcript.Patch
 	keptOne := false
 	for i, s := range siblings {
 		from, to := s.Off, s.End()
 		switch {
-		case !gone(i):
+		case !removed(i):
 			keptOne = true
 			continue
 		case keptOne:
@@ -30,16 +30,17 @@ func Remove(siblings []transcript.Span, gone func(i int) bool) []transcript.Patc
 // Without returns the patches that take the named members out of an object.
 func (v Value) Without(keys ...string) []transcript.Patch {
 	var members []transcript.Span
-	var gone []bool
+	var removed []bool
 	c := v.Cursor()
 	from := v.Off + 1
 	for key := range c.Members() {
-		gone = append(gone, slices.Contains(keys, string(key)))
+		removed = append(removed, slices.Contains(keys, string(key)))
 		for v.Raw[from-v.Off] != '"' {
 			from++
 		}
 		end := c.Value().Span().End()
-		members, from = append(members, transcript.Span{Off: from, Len: end - from}), end
+		members = append(members, transcript.Span{Off: from, Len: end - from})
+		from = end
 	}
-	return Remove(members, func(i int) bool { return gone[i] })
+	return Remove(members, func(i int) bool { return removed[i] })
 }

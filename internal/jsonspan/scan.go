@@ -35,7 +35,8 @@ func (e *SyntaxError) Unwrap() error { return e.Err }
 // fail records the first error and moves to the end of the data, where nothing more can be read.
 func (c *Cursor) fail(err error) {
 	if c.at >= len(c.data) {
-		c.at, err = len(c.data), io.ErrUnexpectedEOF
+		c.at = len(c.data)
+		err = io.ErrUnexpectedEOF
 	}
 	if c.err == nil {
 		c.err = &SyntaxError{c.Pos(), err}
@@ -43,7 +44,7 @@ func (c *Cursor) fail(err error) {
 	c.at = len(c.data)
 }
 
-func (c *Cursor) space() {
+func (c *Cursor) skipSpace() {
 	for c.at < len(c.data) {
 		if b := c.data[c.at]; b > ' ' || b != ' ' && b != '\n' && b != '\r' && b != '\t' {
 			return
@@ -58,27 +59,32 @@ func (c *Cursor) enter(opening, closing byte) bool {
 		c.skip()
 		return false
 	}
-	if c.depth++; !limits.DepthFits(c.depth) {
+	c.depth++
+	if !limits.DepthFits(c.depth) {
 		c.fail(ErrTooDeep)
 		return false
 	}
 	c.at++
-	if c.space(); c.Peek() != closing {
+	c.skipSpace()
+	if c.Peek() != closing {
 		return true
 	}
-	c.at, c.depth = c.at+1, c.depth-1
+	c.at++
+	c.depth--
 	return false
 }
 
 // next moves past a comma to the next entry, or reports false and moves past the end.
 func (c *Cursor) next(closing byte) bool {
-	switch c.space(); c.Peek() {
+	c.skipSpace()
+	switch c.Peek() {
 	case ',':
 		c.at++
-		c.space()
+		c.skipSpace()
 		return true
 	case closing:
-		c.at, c.depth = c.at+1, c.depth-1
+		c.at++
+		c.depth--
 	default:
 		c.fail(errCharacter)
 	}
@@ -87,7 +93,7 @@ func (c *Cursor) next(closing byte) bool {
 
 // key reads a member's key and its colon.
 func (c *Cursor) key() []byte {
-	if key := c.plainKey(); key != nil {
+	if key := c.shortKey(); key != nil {
 		return key
 	}
 	if c.Peek() != '"' {
@@ -97,26 +103,29 @@ func (c *Cursor) key() []byte {
 	start := c.at
 	size := c.text()
 	raw := c.data[start:c.at]
-	if c.space(); c.Peek() != ':' {
+	c.skipSpace()
+	if c.Peek() != ':' {
 		c.fail(errCharacter)
 		return nil
 	}
 	c.at++
-	if c.space(); size == len(raw)-2 {
+	c.skipSpace()
+	if size == len(raw)-2 {
 		return raw[1 : len(raw)-1]
 	}
 	return Value{Raw: raw}.Text()
 }
 
-// plainKey is key for the usual one: short, with no escape, and with no space around its colon. For any other it gives nil.
-func (c *Cursor) plainKey() []byte {
-	const most = 32
-	if len(c.data)-c.at < len(`"`)+most+len(`:0`) {
+// shortKey is the fast path of key, for a key that is short, has no escape, and has no space around its colon.
+// For any other it gives nil and does not move.
+func (c *Cursor) shortKey() []byte {
+	const window = 32
+	if len(c.data)-c.at < len(`"`)+window+len(`:0`) {
 		return nil
 	}
-	rest := (*[most + 3]byte)(c.data[c.at:])
-	for i := 1; i < most && rest[0] == '"'; i += 8 {
-		if found := special(binary.LittleEndian.Uint64(rest[i:])); found != 0 {
+	rest := (*[window + 3]byte)(c.data[c.at:])
+	for i := 1; i < window && rest[0] == '"'; i += 8 {
+		if found := findSpecial(binary.LittleEndian.Uint64(rest[i:])); found != 0 {
 			end := i + bits.TrailingZeros64(found)/8
 			if rest[end] != '"' || rest[end+1] != ':' || rest[end+2] <= ' ' {
 				break
@@ -143,19 +152,20 @@ func (c *Cursor) skip() {
 			c.skip()
 		}
 	case 't':
-		c.word("true")
+		c.literal("true")
 	case 'f':
-		c.word("false")
+		c.literal("false")
 	case 'n':
-		c.word("null")
+		c.literal("null")
 	default:
 		c.number()
 	}
 }
 
-func (c *Cursor) word(word string) {
-	for i := range len(word) {
-		if !c.accept(word[i]) {
+// literal reads true, false or null.
+func (c *Cursor) literal(want string) {
+	for i := range len(want) {
+		if !c.accept(want[i]) {
 			c.fail(errCharacter)
 			return
 		}
@@ -163,18 +173,23 @@ func (c *Cursor) word(word string) {
 }
 
 func (c *Cursor) number() {
-	if c.accept('-'); !c.accept('0') {
+	c.accept('-')
+	if !c.accept('0') {
 		c.digits()
 	}
 	if c.accept('.') {
 		c.digits()
 	}
-	if c.accept('e') || c.accept('E') {
-		_ = c.accept('+') || c.accept('-')
+	if b := c.Peek(); b == 'e' || b == 'E' {
+		c.at++
+		if sign := c.Peek(); sign == '+' || sign == '-' {
+			c.at++
+		}
 		c.digits()
 	}
 }
 
+// accept moves past the next byte if it is b, and reports whether it was.
 func (c *Cursor) accept(b byte) bool {
 	if c.Peek() != b {
 		return false

@@ -12,27 +12,31 @@ const (
 	highBits = 0x8080808080808080
 )
 
-// special sets the high bit of the first byte of w that is a quote, a backslash or a control
+// findSpecial sets the high bit of the first byte of w that is a quote, a backslash or a control
 // character. It may set later ones wrongly, and is zero if there is none.
-func special(w uint64) uint64 {
+func findSpecial(w uint64) uint64 {
 	// Flipping one bit puts the quote, 0x22, just above the control characters, so one test covers both.
 	return ((w ^ eachByte*0x02) - eachByte*0x21 | ((w ^ eachByte*'\\') - eachByte)) &^ w & highBits
 }
 
 // text checks the string at the cursor, many bytes at a time, moves past it, and returns its decoded length.
 func (c *Cursor) text() int {
-	data, i := c.data, c.at+1
+	data := c.data
+	i := c.at + 1
+	// The decoded length so far is size+i. Each escape takes from size the bytes that decoding it saves.
 	size := -i
 	for {
 		if vectors && i < len(data) && data[i] != '\\' {
 			length, escapes := runVectors(data[i:])
-			if i, size = i+length, size-escapes; i < len(data) && data[i] == '"' {
+			i += length
+			size -= escapes
+			if i < len(data) && data[i] == '"' {
 				c.at = i + 1
 				return size + i
 			}
 		}
 		for ; i+8 <= len(data); i += 8 {
-			if found := special(binary.LittleEndian.Uint64(data[i:])); found != 0 {
+			if found := findSpecial(binary.LittleEndian.Uint64(data[i:])); found != 0 {
 				i += bits.TrailingZeros64(found) / 8
 				break
 			}
@@ -47,15 +51,17 @@ func (c *Cursor) text() int {
 		case data[i] != '\\':
 			i++
 		case i+1 < len(data) && shortEscapes[data[i+1]] != 0:
-			i, size = i+2, size-1
+			i += 2
+			size--
 		default:
 			r, written := longEscape(data[i:])
 			if written == 0 {
-				c.at = i + badEscapeAt(data[i:])
+				c.at = i + escapePrefixLen(data[i:])
 				c.fail(errCharacter)
 				return 0
 			}
-			i, size = i+written, size-written+utf8.RuneLen(r)
+			i += written
+			size += utf8.RuneLen(r) - written
 		}
 	}
 	c.at = i
@@ -75,24 +81,26 @@ func longEscape(s []byte) (r rune, length int) {
 		return r, 6
 	}
 	second, _ := codeUnit(s[6:])
-	if r = utf16.DecodeRune(r, second); r == utf8.RuneError {
+	r = utf16.DecodeRune(r, second)
+	if r == utf8.RuneError {
 		return r, 6
 	}
 	return r, 12
 }
 
+// codeUnit reads the UTF-16 code unit in the \u escape that starts s.
 func codeUnit(s []byte) (r rune, ok bool) {
-	if badEscapeAt(s) < 6 {
+	if escapePrefixLen(s) < 6 {
 		return 0, false
 	}
 	for _, digit := range s[2:6] {
-		r = r<<4 | rune(digit&0xf+9*(digit>>6))
+		r = r<<4 | rune(digit&0xf+9*(digit>>6)) // a letter of either case has bit 6 set, and its low bits are 9 short of its value
 	}
 	return r, true
 }
 
-// badEscapeAt is how many bytes at the start of s fit a \u escape, up to all six.
-func badEscapeAt(s []byte) int {
+// escapePrefixLen is how many bytes at the start of s fit a \u escape, up to all six.
+func escapePrefixLen(s []byte) int {
 	for i, b := range s[:min(len(s), 6)] {
 		if i < 2 && b != `\u`[i] || i >= 2 && b-'0' > 9 && (b|0x20)-'a' > 5 {
 			return i

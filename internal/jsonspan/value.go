@@ -52,16 +52,19 @@ func (v Value) AppendText(dst []byte) []byte {
 		if i < 0 {
 			return append(dst, rest...)
 		}
-		dst, rest = append(dst, rest[:i]...), rest[i:]
+		dst = append(dst, rest[:i]...)
+		rest = rest[i:]
 		if len(rest) > 1 && shortEscapes[rest[1]] != 0 {
-			dst, rest = append(dst, shortEscapes[rest[1]]), rest[2:]
+			dst = append(dst, shortEscapes[rest[1]])
+			rest = rest[2:]
 			continue
 		}
 		r, written := longEscape(rest)
 		if written == 0 {
 			return dst
 		}
-		dst, rest = utf8.AppendRune(dst, r), rest[written:]
+		dst = utf8.AppendRune(dst, r)
+		rest = rest[written:]
 	}
 }
 
@@ -76,14 +79,17 @@ func (v Value) Bool() bool { return string(v.Raw) == "true" }
 
 // Int is a whole number that is not negative. One that is too large gives the largest.
 func (v Value) Int() int64 {
-	n, _ := strconv.ParseInt(string(bytes.TrimSuffix(v.Raw, []byte(".0"))), 10, 64) // Python writes a float so
+	n, _ := strconv.ParseInt(string(bytes.TrimSuffix(v.Raw, []byte(".0"))), 10, 64) // Python writes a whole float as 12.0
 	return max(n, 0)
 }
 
 // Time is an RFC 3339 string as Unix milliseconds.
 func (v Value) Time() int64 {
+	if !v.IsString() {
+		return 0
+	}
 	var t time.Time
-	if !v.IsString() || t.UnmarshalText(v.Text()) != nil {
+	if err := t.UnmarshalText(v.Text()); err != nil {
 		return 0
 	}
 	return t.UnixMilli()

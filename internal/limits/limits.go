@@ -1,5 +1,7 @@
-// Package limits holds every bound and sum that a cut depends on, as small
-// integer functions. The solver in proofs/ checks these very functions for
+// Package limits holds the bounds and sums that decide whether tool output may be cut from a
+// session, where an overflow or an off-by-one would cut the wrong bytes.
+//
+// Each is a small integer function. The solver in proofs/ checks these very functions for
 // every value of their inputs, so the rest of the product calls them and keeps
 // no arithmetic of its own for these jobs. The sums read a negative count as zero.
 package limits

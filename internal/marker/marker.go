@@ -1,4 +1,6 @@
-// Package marker writes and recognises the text that stands in for an elided output.
+// Package marker writes and recognises the short text that takes the place of a tool output once
+// that is cut from a session. A marker tells the agent how large the output was and, where
+// the original is archived, which command prints it.
 package marker
 
 import (
@@ -8,37 +10,37 @@ import (
 )
 
 const (
-	opening = "[output elided by gobstopper: "
-	closing = " bytes; original retained in local history]"
-	wayBack = " Files are intact. To read it: gobstopper show "
+	prefix      = "[output elided by gobstopper: "
+	suffix      = " bytes; original retained in local history]"
+	showCommand = " Files are intact. To read it: gobstopper show "
 
 	// RefLen is how many hexadecimal digits of an output's hash a marker gives.
 	RefLen = 16
 )
 
-// Bare is the marker of the reference rule, for an output of this many bytes.
-func Bare(size int64) string { return opening + strconv.FormatInt(size, 10) + closing }
+// Bare is the marker for an output of this many bytes, without the command that prints it.
+func Bare(size int64) string { return prefix + strconv.FormatInt(size, 10) + suffix }
 
 // BareLen is len(Bare(size)).
 func BareLen(size int64) int64 {
 	var digits [20]byte
-	return int64(len(opening) + len(strconv.AppendInt(digits[:0], size, 10)) + len(closing))
+	return int64(len(prefix) + len(strconv.AppendInt(digits[:0], size, 10)) + len(suffix))
 }
 
 // WithRef is the bare marker followed by the command that gives the output back.
-func WithRef(size int64, hash [32]byte) string { return Bare(size) + wayBack + Ref(hash) }
+func WithRef(size int64, hash [32]byte) string { return Bare(size) + showCommand + Ref(hash) }
 
 // WithRefLen is len(WithRef(size, hash)) for any hash.
-func WithRefLen(size int64) int64 { return BareLen(size) + int64(len(wayBack)) + RefLen }
+func WithRefLen(size int64) int64 { return BareLen(size) + int64(len(showCommand)) + RefLen }
 
 // Ref is the name by which a marker refers to the output with this hash.
 func Ref(hash [32]byte) string { return hex.EncodeToString(hash[:RefLen/2]) }
 
 // Starts reports whether text begins with a marker.
 func Starts(text []byte) bool {
-	rest, ok := bytes.CutPrefix(text, []byte(opening))
+	rest, ok := bytes.CutPrefix(text, []byte(prefix))
 	after := bytes.TrimLeft(rest, "0123456789")
-	return ok && len(after) < len(rest) && bytes.HasPrefix(after, []byte(closing))
+	return ok && len(after) < len(rest) && bytes.HasPrefix(after, []byte(suffix))
 }
 
 // Notice is the sentence that tells a person that n outputs were elided from a prompt.

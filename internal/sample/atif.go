@@ -60,14 +60,22 @@ type atifMetrics struct {
 
 // WriteATIF writes the conversation as a pretty-printed ATIF trajectory, which has no place for dead steps.
 func WriteATIF(w io.Writer, c Conversation) error {
-	l := newLog(w, c.Start)
-	t := atifTrajectory{Version: "ATIF-v1.7", ID: c.ID, Agent: atifAgent{"sample", "1.0", "gpt-5.5", map[string]string{"cwd": c.Dir}}, Steps: []atifStep{}}
+	rec := newRecorder(w, c.Start)
+	t := atifTrajectory{
+		Version: "ATIF-v1.7",
+		ID:      c.ID,
+		Agent:   atifAgent{Name: "sample", Version: "1.0", Model: "gpt-5.5", Extra: map[string]string{"cwd": c.Dir}},
+		Steps:   []atifStep{},
+	}
 	add := func(s atifStep) {
-		s.ID, s.Timestamp = len(t.Steps)+1, l.stamp()
-		t.Steps, t.Final = append(t.Steps, s), atifTotals{t.Final.Prompt + s.Metrics.Prompt, s.ID}
+		s.ID = len(t.Steps) + 1
+		s.Timestamp = rec.timestamp()
+		t.Steps = append(t.Steps, s)
+		t.Final.Prompt += s.Metrics.Prompt
+		t.Final.Steps = s.ID
 	}
 	for _, step := range c.Steps {
-		input, cached := l.request(step, 5*time.Minute)
+		input, cached := rec.request(step, 5*time.Minute)
 		if step.Compact {
 			add(atifStep{Source: "system", Extra: map[string]map[string]string{"context_management": {"type": "compaction", "boundary": "replace"}}})
 			add(atifStep{Source: "user", Message: CompactSummary})
@@ -78,14 +86,18 @@ func WriteATIF(w io.Writer, c Conversation) error {
 		if step.Prompt != "" {
 			add(atifStep{Source: "user", Message: step.Prompt})
 		}
-		answer := atifStep{Source: "agent", Message: step.Text, Reasoning: step.Thinking, Metrics: atifMetrics{input, 120, cached}}
+		answer := atifStep{Source: "agent", Message: step.Text, Reasoning: step.Thinking, Metrics: atifMetrics{
+			Prompt:     input,
+			Completion: 120,
+			Cached:     cached,
+		}}
 		for _, call := range step.Calls {
-			answer.Calls = append(answer.Calls, atifCall{call.ID, call.Tool, call.Input})
+			answer.Calls = append(answer.Calls, atifCall{ID: call.ID, Tool: call.Tool, Input: call.Input})
 			answer.Observation.Results = append(answer.Observation.Results, atifResult{call.ID, call.Output})
 		}
 		add(answer)
 	}
-	l.encoder.SetIndent("", "  ")
-	l.write(t)
-	return l.finish()
+	rec.encoder.SetIndent("", "  ")
+	rec.write(t)
+	return rec.finish()
 }

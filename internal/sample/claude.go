@@ -83,18 +83,23 @@ func (c Call) ResultBlock() Block {
 
 // WriteClaude writes the conversation as a Claude Code session. Parallel results hang off their own calls, as the client's do.
 func WriteClaude(w io.Writer, c Conversation) error {
-	l, leaf := newLog(w, c.Start), ""
+	rec := newRecorder(w, c.Start)
+	leaf := ""
 	chain := func(parent string, r claudeRecord) {
 		if parent != "" {
 			r.Parent = &parent
 		}
-		r.UUID, r.Timestamp, r.Dir, r.SessionID, r.Version = l.uuid(), l.stamp(), c.Dir, c.ID, "2.1.328"
-		l.write(r)
+		r.UUID = rec.uuid()
+		r.Timestamp = rec.timestamp()
+		r.Dir = c.Dir
+		r.SessionID = c.ID
+		r.Version = "2.1.328"
+		rec.write(r)
 		leaf = r.UUID
 	}
 	user := func(block Block) *claudeMessage { return &claudeMessage{Role: "user", Content: []Block{block}} }
 	for _, step := range c.Steps {
-		input, cached := l.request(step, 5*time.Minute)
+		input, cached := rec.request(step, 5*time.Minute)
 		if step.Compact {
 			chain("", claudeRecord{Type: "system", Subtype: "compact_boundary", Logical: leaf})
 			chain(leaf, claudeRecord{Type: "user", Summary: true, Message: user(Block{Type: "text", Text: CompactSummary})})
@@ -106,7 +111,8 @@ func WriteClaude(w io.Writer, c Conversation) error {
 		if step.Prompt != "" {
 			chain(leaf, claudeRecord{Type: "user", Message: user(Block{Type: "text", Text: step.Prompt})})
 		}
-		answer := claudeMessage{ID: "msg_" + l.uuid(), Role: "assistant", Model: "claude-opus-5-5", Usage: &claudeUsage{1, input - cached - 1, cached, 120}}
+		usage := &claudeUsage{Input: 1, Written: input - cached - 1, Read: cached, Output: 120}
+		answer := claudeMessage{ID: "msg_" + rec.uuid(), Role: "assistant", Model: "claude-opus-5-5", Usage: usage}
 		callRecords := map[string]string{}
 		for _, block := range step.AnswerBlocks() {
 			answer.Content = []Block{block}
@@ -120,11 +126,11 @@ func WriteClaude(w io.Writer, c Conversation) error {
 			leaf = before
 		}
 		if step.Dead || len(step.Calls) == 0 {
-			l.write(claudeLeaf{"last-prompt", leaf, step.Dead, c.ID})
+			rec.write(claudeLeaf{Type: "last-prompt", Leaf: leaf, Explicit: step.Dead, SessionID: c.ID})
 		}
 	}
 	if leaf != "" {
-		l.write(claudeLeaf{"last-prompt", leaf, true, c.ID})
+		rec.write(claudeLeaf{Type: "last-prompt", Leaf: leaf, Explicit: true, SessionID: c.ID})
 	}
-	return l.finish()
+	return rec.finish()
 }

@@ -96,16 +96,26 @@ func (s Step) Items() []Item {
 
 // WriteCodex writes the conversation as a Codex session.
 func WriteCodex(w io.Writer, c Conversation) error {
-	l, ordinal := newLog(w, c.Start), 0
+	rec := newRecorder(w, c.Start)
+	ordinal := 0
 	write := func(kind string, payload any) {
-		l.write(codexRecord{l.stamp(), ordinal, kind, payload})
+		rec.write(codexRecord{Timestamp: rec.timestamp(), Ordinal: ordinal, Type: kind, Payload: payload})
 		ordinal++
 	}
-	write("session_meta", codexMeta{c.ID, c.ID, l.stamp(), c.Dir, "codex_cli_rs", "0.169.0", "cli", "paginated"})
+	write("session_meta", codexMeta{
+		SessionID:  c.ID,
+		ID:         c.ID,
+		Timestamp:  rec.timestamp(),
+		Dir:        c.Dir,
+		Originator: "codex_cli_rs",
+		Version:    "0.169.0",
+		Source:     "cli",
+		Mode:       "paginated",
+	})
 	write("turn_context", codexPayload{Model: "gpt-5.5"})
 	info := codexInfo{Window: 258_400}
 	for _, step := range c.Steps {
-		input, cached := l.request(step, 30*time.Minute)
+		input, cached := rec.request(step, 30*time.Minute)
 		if step.Compact {
 			write("compacted", codexPayload{Message: CompactSummary, Replacement: []Item{promptItem(CompactSummary)}})
 		}
@@ -116,11 +126,12 @@ func WriteCodex(w io.Writer, c Conversation) error {
 			write("response_item", item)
 		}
 		info.Last = codexUsage{Input: input, Cached: cached, Output: 120, Total: input + 120}
-		info.Total.Input, info.Total.Total = info.Total.Input+input, info.Total.Total+info.Last.Total
+		info.Total.Input += input
+		info.Total.Total += info.Last.Total
 		write("event_msg", codexPayload{Type: "token_count", Info: &info})
 		if step.Dead {
 			write("event_msg", codexPayload{Type: "thread_rolled_back", Turns: 1})
 		}
 	}
-	return l.finish()
+	return rec.finish()
 }

@@ -1,4 +1,6 @@
-// Package sample makes up sessions, for the demo, the tests and the benchmarks.
+// Package sample makes up coding sessions, so that the demo, the tests and the benchmarks need
+// nobody's real ones. A [Conversation] says what happened, in no particular format, and
+// each Write function renders it as one client's session file or one API's request.
 package sample
 
 import (
@@ -28,7 +30,7 @@ type Step struct {
 	Thinking, Text string
 	// Calls are made in parallel.
 	Calls []Call
-	// Dead has the person take the step back afterwards. It needs a Prompt.
+	// Dead marks a step that the user rewinds afterwards, so that the client no longer sends it. It needs a Prompt.
 	Dead bool
 }
 
@@ -64,8 +66,8 @@ func (c Conversation) Results() []Call {
 	return calls
 }
 
-// log writes records, and keeps the clock and the size of the prompt as a provider would report it.
-type log struct {
+// recorder writes records, and keeps the clock and the size of the prompt as a provider would report it.
+type recorder struct {
 	out     *bufio.Writer
 	encoder *json.Encoder
 	err     error
@@ -75,51 +77,55 @@ type log struct {
 	cached  int
 }
 
-func newLog(w io.Writer, start time.Time) *log {
-	l := &log{out: bufio.NewWriter(w), now: start}
-	l.encoder = json.NewEncoder(l.out)
-	l.encoder.SetEscapeHTML(false)
-	return l
+func newRecorder(w io.Writer, start time.Time) *recorder {
+	rec := &recorder{out: bufio.NewWriter(w), now: start}
+	rec.encoder = json.NewEncoder(rec.out)
+	rec.encoder.SetEscapeHTML(false)
+	return rec
 }
 
-func (l *log) write(record any) {
-	if l.err == nil {
-		l.err = l.encoder.Encode(record)
+func (rec *recorder) write(record any) {
+	if rec.err == nil {
+		rec.err = rec.encoder.Encode(record)
 	}
 }
 
-func (l *log) finish() error {
-	if l.err != nil {
-		return l.err
+func (rec *recorder) finish() error {
+	if rec.err != nil {
+		return rec.err
 	}
-	return l.out.Flush()
+	return rec.out.Flush()
 }
 
-func (l *log) stamp() string {
-	l.now = l.now.Add(1500 * time.Millisecond)
-	return l.now.UTC().Format("2006-01-02T15:04:05.000Z")
+func (rec *recorder) timestamp() string {
+	rec.now = rec.now.Add(1500 * time.Millisecond)
+	return rec.now.UTC().Format("2006-01-02T15:04:05.000Z")
 }
 
-func (l *log) uuid() string {
-	l.serial++
-	return fmt.Sprintf("00000000-0000-4000-8000-%012x", l.serial)
+func (rec *recorder) uuid() string {
+	rec.serial++
+	return fmt.Sprintf("00000000-0000-4000-8000-%012x", rec.serial)
 }
 
 // request returns the tokens of a step's prompt and how many of them were cached, and then counts what the step adds.
-func (l *log) request(step Step, cacheLife time.Duration) (input, cached int) {
+func (rec *recorder) request(step Step, cacheLife time.Duration) (input, cached int) {
+	// The system prompt and the tools' definitions take this many tokens.
 	const fixed = 14_000
-	l.now = l.now.Add(step.Wait)
+	rec.now = rec.now.Add(step.Wait)
 	if step.Compact {
-		l.bytes, l.cached = len(CompactSummary), fixed
+		rec.bytes = len(CompactSummary)
+		rec.cached = fixed
 	}
-	input = fixed + (l.bytes+len(step.Prompt))*3/10
-	if cached = l.cached; step.Wait > cacheLife {
+	input = fixed + (rec.bytes+len(step.Prompt))*3/10
+	cached = rec.cached
+	if step.Wait > cacheLife {
 		cached = 0
 	}
 	if !step.Dead {
-		l.bytes, l.cached = l.bytes+len(step.Prompt)+len(step.Text), input
+		rec.bytes += len(step.Prompt) + len(step.Text)
+		rec.cached = input
 		for _, call := range step.Calls {
-			l.bytes += len(call.Output) + len(call.Input.Command) + len(call.Input.Path) + len(call.Input.Pattern)
+			rec.bytes += len(call.Output) + len(call.Input.Command) + len(call.Input.Path) + len(call.Input.Pattern)
 		}
 	}
 	return input, cached

@@ -55,28 +55,29 @@ func SaveDevin(db *sql.DB, c Conversation) error {
 	}
 	exec(devinSchema)
 	exec(`DELETE FROM message_nodes WHERE session_id = ?`, c.ID)
-	l, tip := newLog(io.Discard, c.Start), sql.Null[int]{}
+	rec := newRecorder(io.Discard, c.Start)
+	tip := sql.Null[int]{}
 	add := func(m devinMessage) {
-		m.ID = l.uuid()
+		m.ID = rec.uuid()
 		text, _ := json.Marshal(m) // a struct of strings and numbers always marshals
-		exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, ?, ?, ?, NULL)`, c.ID, l.serial, tip, string(text), l.now.Unix())
-		tip = sql.Null[int]{V: l.serial, Valid: true}
+		exec(`INSERT INTO message_nodes VALUES (NULL, ?, ?, ?, ?, ?, NULL)`, c.ID, rec.serial, tip, string(text), rec.now.Unix())
+		tip = sql.Null[int]{V: rec.serial, Valid: true}
 	}
 	for _, step := range c.Steps {
-		input, cached := l.request(step, 5*time.Minute)
+		input, cached := rec.request(step, 5*time.Minute)
 		if step.Compact {
 			tip.Valid = false
 			add(devinMessage{Role: "user", Content: CompactSummary})
 		}
 		before := tip
-		for _, m := range step.devinMessages(devinMetrics{input - cached, 120, cached}) {
+		for _, m := range step.devinMessages(devinMetrics{Input: input - cached, Output: 120, Cached: cached}) {
 			add(m)
 		}
 		if step.Dead {
 			tip = before
 		}
 	}
-	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'gpt-5.5', NULL, ?, ?, ?, 0)`, c.ID, c.Dir, c.Start.Unix(), l.now.Unix(), tip)
+	exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, 'gpt-5.5', NULL, ?, ?, ?, 0)`, c.ID, c.Dir, c.Start.Unix(), rec.now.Unix(), tip)
 	if err != nil {
 		return err
 	}
@@ -84,14 +85,15 @@ func SaveDevin(db *sql.DB, c Conversation) error {
 }
 
 func (s Step) devinMessages(usage devinMetrics) []devinMessage {
-	var prompt, results []devinMessage
+	var messages, results []devinMessage
 	if s.Prompt != "" {
-		prompt = append(prompt, devinMessage{Role: "user", Content: s.Prompt})
+		messages = append(messages, devinMessage{Role: "user", Content: s.Prompt})
 	}
 	answer := devinMessage{Role: "assistant", Content: s.Text, Thinking: s.Thinking, Metadata: devinMetadata{usage}}
 	for _, call := range s.Calls {
-		answer.Calls = append(answer.Calls, devinCall{call.ID, call.Tool, call.Input})
+		answer.Calls = append(answer.Calls, devinCall{ID: call.ID, Tool: call.Tool, Input: call.Input})
 		results = append(results, devinMessage{Role: "tool", Content: call.Output, CallID: call.ID})
 	}
-	return append(append(prompt, answer), results...)
+	messages = append(messages, answer)
+	return append(messages, results...)
 }

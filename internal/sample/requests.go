@@ -51,7 +51,7 @@ func WriteAnthropic(w io.Writer, c Conversation) error {
 		Messages []claudeMessage `json:"messages"`
 		System   string          `json:"system"`
 		Stream   bool            `json:"stream"`
-	}{"claude-opus-5-5", messages, instructions, true})
+	}{Model: "claude-opus-5-5", Messages: messages, System: instructions, Stream: true})
 }
 
 // WriteResponses writes the conversation as a Responses request.
@@ -65,7 +65,7 @@ func WriteResponses(w io.Writer, c Conversation) error {
 		Instructions string `json:"instructions"`
 		Input        []Item `json:"input"`
 		Stream       bool   `json:"stream"`
-	}{"gpt-5.5", instructions, input, true})
+	}{Model: "gpt-5.5", Instructions: instructions, Input: input, Stream: true})
 }
 
 type chatMessage struct {
@@ -97,7 +97,11 @@ func WriteChat(w io.Writer, c Conversation) error {
 		answer := chatMessage{Role: "assistant", Content: step.Text, Reasoning: step.Thinking}
 		for _, item := range step.Items() {
 			if item.Type == "function_call" {
-				answer.Calls = append(answer.Calls, chatCall{item.CallID, "function", chatFunction{item.Name, item.Arguments}})
+				answer.Calls = append(answer.Calls, chatCall{
+					ID:       item.CallID,
+					Type:     "function",
+					Function: chatFunction{item.Name, item.Arguments},
+				})
 			}
 		}
 		if len(step.AnswerBlocks()) > 0 {
@@ -111,5 +115,5 @@ func WriteChat(w io.Writer, c Conversation) error {
 		Model    string        `json:"model"`
 		Messages []chatMessage `json:"messages"`
 		Stream   bool          `json:"stream"`
-	}{"gpt-5.5", messages, true})
+	}{Model: "gpt-5.5", Messages: messages, Stream: true})
 }

@@ -19,23 +19,24 @@ var (
 	}
 )
 
-// Work makes up a day of coding: steps answers that read, search and test, with a person's prompt now and then.
+// Work makes up a day of coding with this many steps, which read, search and test, and a user's prompt now and then.
 // The same seed gives the same conversation.
 func Work(seed uint64, steps int) Conversation {
-	w := worker{rand.New(rand.NewPCG(seed, 0))}
+	g := generator{rand.New(rand.NewPCG(seed, 0))}
 	c := Conversation{ID: fmt.Sprintf("5a3b1e00-0000-4000-8000-%012x", seed), Dir: "/work/shop", Start: time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)}
 	const turn = 16
 	for n := range steps {
 		var step Step
 		if n%turn == 0 {
-			step.Prompt, step.Wait = tasks[n/turn%len(tasks)], time.Duration(1+w.IntN(9))*time.Minute
+			step.Prompt = tasks[n/turn%len(tasks)]
+			step.Wait = time.Duration(1+g.IntN(9)) * time.Minute
 		}
 		if n%turn == turn-1 || n == steps-1 {
-			step.Text = fmt.Sprintf("Done: %s now calls %s, and the tests pass.", w.function(), w.function())
+			step.Text = fmt.Sprintf("Done: %s now calls %s, and the tests pass.", g.function(), g.function())
 		} else {
-			step.Thinking = "The next thing to look at is " + w.function() + "."
-			for k := range 1 + w.IntN(5)/4 {
-				step.Calls = append(step.Calls, w.call(fmt.Sprintf("call_%x_%d_%d", seed, n, k)))
+			step.Thinking = "The next thing to look at is " + g.function() + "."
+			for k := range 1 + g.IntN(5)/4 {
+				step.Calls = append(step.Calls, g.call(fmt.Sprintf("call_%x_%d_%d", seed, n, k)))
 			}
 		}
 		c.Steps = append(c.Steps, step)
@@ -43,41 +44,46 @@ func Work(seed uint64, steps int) Conversation {
 	return c
 }
 
-type worker struct{ *rand.Rand }
+type generator struct{ *rand.Rand }
 
-func (w worker) pick(words []string) string { return words[w.IntN(len(words))] }
+func (g generator) pick(words []string) string { return words[g.IntN(len(words))] }
 
-func (w worker) function() string {
-	noun := w.pick(nouns)
-	return w.pick(verbs) + strings.ToUpper(noun[:1]) + noun[1:]
+func (g generator) function() string {
+	noun := g.pick(nouns)
+	return g.pick(verbs) + strings.ToUpper(noun[:1]) + noun[1:]
 }
 
-func (w worker) path() string {
-	return "internal/" + w.pick(nouns[:6]) + "/" + w.pick(verbs[:5]) + ".go"
+func (g generator) path() string {
+	return "internal/" + g.pick(nouns[:6]) + "/" + g.pick(verbs[:5]) + ".go"
 }
 
-func (w worker) call(id string) Call {
+func (g generator) call(id string) Call {
 	call := Call{ID: id}
 	var out strings.Builder
-	switch kind := w.IntN(10); {
+	kind := g.IntN(10)
+	switch {
 	case kind < 5:
-		call.Tool, call.Input.Path = "Read", w.path()
-		for line := range 8 + w.IntN(8)*w.IntN(9) {
+		call.Tool = "Read"
+		call.Input.Path = g.path()
+		for line := range 8 + g.IntN(8)*g.IntN(9) {
 			fmt.Fprintf(&out, "%d\tfunc %s(%s *Record) error {\n%d\t\treturn %s(%q, %d)\n%d\t}\n",
-				3*line+1, w.function(), w.pick(nouns), 3*line+2, w.function(), w.pick(nouns), w.IntN(100_000), 3*line+3)
+				3*line+1, g.function(), g.pick(nouns), 3*line+2, g.function(), g.pick(nouns), g.IntN(100_000), 3*line+3)
 		}
 	case kind < 7:
-		call.Tool, call.Input.Pattern = "Grep", w.function()
-		for range 3 + w.IntN(40) {
-			fmt.Fprintf(&out, "%s:%d:\tif err := %s(%s); err != nil {\n", w.path(), 1+w.IntN(400), call.Input.Pattern, w.pick(nouns))
+		call.Tool = "Grep"
+		call.Input.Pattern = g.function()
+		for range 3 + g.IntN(40) {
+			fmt.Fprintf(&out, "%s:%d:\tif err := %s(%s); err != nil {\n", g.path(), 1+g.IntN(400), call.Input.Pattern, g.pick(nouns))
 		}
 	default:
-		call.Tool, call.Input.Command, call.Failed = "Bash", "go test -v ./internal/"+w.pick(nouns[:6]), kind == 9
-		for range 10 + w.IntN(120) {
-			fmt.Fprintf(&out, "--- PASS: Test_%s/%s (0.%02ds)\n", w.function(), w.pick(nouns), w.IntN(100))
+		call.Tool = "Bash"
+		call.Input.Command = "go test -v ./internal/" + g.pick(nouns[:6])
+		call.Failed = kind == 9
+		for range 10 + g.IntN(120) {
+			fmt.Fprintf(&out, "--- PASS: Test_%s/%s (0.%02ds)\n", g.function(), g.pick(nouns), g.IntN(100))
 		}
 		if call.Failed {
-			fmt.Fprintf(&out, "--- FAIL: Test_%s\n    %s:%d: got %d cents, want %d\n", w.function(), w.path(), 1+w.IntN(400), w.IntN(9999), w.IntN(9999))
+			fmt.Fprintf(&out, "--- FAIL: Test_%s\n    %s:%d: got %d cents, want %d\n", g.function(), g.path(), 1+g.IntN(400), g.IntN(9999), g.IntN(9999))
 		}
 	}
 	call.Output = out.String()
@@ -87,6 +93,7 @@ func (w worker) call(id string) Call {
 // Demo is the session that `gobstopper demo` works on: two stretches of work, with a compaction by the client between them.
 func Demo() Conversation {
 	c := Work(1, 304)
-	c.Steps[144].Compact, c.Steps[144].Wait = true, time.Hour
+	c.Steps[144].Compact = true
+	c.Steps[144].Wait = time.Hour
 	return c
 }

@@ -1,4 +1,6 @@
-// Package splice writes a document with an admitted plan applied.
+// Package splice writes the edited form of a session or a request without disturbing what
+// was not edited. It streams the source to a writer and swaps in the byte ranges that a plan
+// replaces. It takes only a plan that package admit has checked.
 package splice
 
 import (
@@ -18,16 +20,22 @@ type buffers struct {
 	out *bufio.Writer
 }
 
-// spareBuffers saves a proxy from making them for every request.
-var spareBuffers = sync.Pool{New: func() any { return &buffers{make([]byte, bufferBytes), bufio.NewWriterSize(nil, bufferBytes)} }}
+// bufferPool saves a proxy from allocating buffers for every request.
+var bufferPool = sync.Pool{New: func() any {
+	return &buffers{in: make([]byte, bufferBytes), out: bufio.NewWriterSize(nil, bufferBytes)}
+}}
 
 // Write streams the patched document to w. Every byte outside the patches is copied as it is.
 func Write(ctx context.Context, w io.Writer, plan *admit.Plan) error {
 	doc := plan.Doc()
-	b := spareBuffers.Get().(*buffers)
-	source, out := window{doc: doc, buffer: b.in}, b.out
+	b := bufferPool.Get().(*buffers)
+	source := window{doc: doc, buffer: b.in}
+	out := b.out
 	out.Reset(w)
-	defer func() { out.Reset(nil); spareBuffers.Put(b) }()
+	defer func() {
+		out.Reset(nil)
+		bufferPool.Put(b)
+	}()
 	var from int64
 	for patch := range plan.Patches() {
 		if err := source.copy(ctx, out, from, patch.Span.Off); err != nil {
@@ -46,24 +54,24 @@ func Write(ctx context.Context, w io.Writer, plan *admit.Plan) error {
 
 // window reads a document forward in large pieces, however close together the patches are.
 type window struct {
-	doc    transcript.Doc
-	buffer []byte
-	held   transcript.Span
+	doc      transcript.Doc
+	buffer   []byte
+	buffered transcript.Span
 }
 
 func (w *window) copy(ctx context.Context, out io.Writer, from, to int64) error {
 	for from < to {
-		if from >= w.held.End() {
+		if from >= w.buffered.End() {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			w.held = transcript.Span{Off: from, Len: min(int64(len(w.buffer)), w.doc.Size-from)}
-			if err := w.doc.Fill(w.buffer[:w.held.Len], from); err != nil {
+			w.buffered = transcript.Span{Off: from, Len: min(int64(len(w.buffer)), w.doc.Size-from)}
+			if err := w.doc.Fill(w.buffer[:w.buffered.Len], from); err != nil {
 				return err
 			}
 		}
-		end := min(to, w.held.End())
-		if _, err := out.Write(w.buffer[from-w.held.Off : end-w.held.Off]); err != nil {
+		end := min(to, w.buffered.End())
+		if _, err := out.Write(w.buffer[from-w.buffered.Off : end-w.buffered.Off]); err != nil {
 			return err
 		}
 		from = end
