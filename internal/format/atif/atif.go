@@ -1,5 +1,8 @@
-// Package atif is the Agent Trajectory Interchange Format: one JSON document,
-// written by any agent, that lists the steps of a session. It is read a step at a time.
+// Package atif reads and edits sessions in the Agent Trajectory Interchange Format, which
+// agents of any make can export.
+//
+// A trajectory is one JSON document that lists the steps of a session. It may be larger than
+// memory, so it is read a step at a time.
 package atif
 
 import (

@@ -48,7 +48,8 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	if change.Copy == nil {
 		return nil, errors.New("a session can only be edited as a copy")
 	}
-	patches, id := content.Patches(e.index.Items, change.Replace), jsonspan.Quote(change.Copy.ID)
+	patches := content.Patches(e.index.Items, change.Replace)
+	id := jsonspan.Quote(change.Copy.ID)
 	for _, span := range e.ids {
 		patches = append(patches, transcript.Patch{Span: span, Data: id})
 	}
@@ -59,10 +60,12 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 		patches = append(patches, transcript.Patch{Span: e.title, Data: jsonspan.Quote(change.Copy.Title)})
 	}
 	if tokens := change.Copy.Tokens; tokens > 0 && e.input.value > 0 {
-		patches = append(append(patches, e.input.set(tokens)...), e.cached.set(0)...)
+		patches = append(patches, e.input.set(tokens)...)
+		patches = append(patches, e.cached.set(0)...)
 	}
 	if change.Summary != "" {
-		patches = append(append(patches, e.summaryStep(change)), e.totalSteps.set(limits.Add(e.totalSteps.value, 1))...)
+		patches = append(patches, e.summaryStep(change))
+		patches = append(patches, e.totalSteps.set(limits.Add(e.totalSteps.value, 1))...)
 	}
 	return patches, nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// scanner plays a trajectory from its first step to its last.
+// scanner applies a trajectory's steps, from its first to its last.
 type scanner struct {
 	// fixed is the fixed prompt of the first compacted history that had usage.
 	fixed int64
@@ -29,60 +29,74 @@ type scanner struct {
 }
 
 func (s *scanner) scan() {
-	meta, e := &s.index.Meta, s.encoder
+	meta := &s.index.Meta
+	e := s.encoder
 	for key := range s.in.members() {
 		switch key {
 		case "schema_version":
-			s.version(s.in.value())
+			s.readVersion(s.in.value())
 		case "session_id":
 			id := s.in.value()
-			meta.ID, e.ids, e.hasSessionID = id.String(), append(e.ids, id.Span()), true
+			meta.ID = id.String()
+			e.ids = append(e.ids, id.Span())
+			e.hasSessionID = true
 		case "trajectory_id":
 			e.ids = append(e.ids, s.in.value().Span())
 		case "agent":
 			agent := s.in.value()
-			meta.Version, s.model = agent.Get("version").String(), agent.Get("model_name").String()
+			meta.Version = agent.Get("version").String()
+			s.model = agent.Get("model_name").String()
 			meta.Dir = agent.Get("extra").Get("cwd").String()
 		case "extra":
 			if title := s.in.value().Get("title"); title.IsString() {
-				s.title, e.title = title.String(), title.Span()
+				s.title = title.String()
+				e.title = title.Span()
 			}
 		case "final_metrics":
 			e.totalSteps = newCount(s.in.value().Get("total_steps"))
 		case "steps":
-			s.steps()
+			s.readSteps()
 		}
 	}
-	meta.Title, meta.Model = cmp.Or(s.title, meta.Title), cmp.Or(meta.Model, s.model)
+	meta.Title = cmp.Or(s.title, meta.Title)
+	meta.Model = cmp.Or(meta.Model, s.model)
 	if !s.versioned {
 		s.index.Findings.Add(transcript.Fatal, "no-schema-version", 0, "no schema_version names a version of ATIF")
 	}
 }
 
-func (s *scanner) version(v jsonspan.Value) {
+func (s *scanner) readVersion(v jsonspan.Value) {
 	s.versioned = strings.HasPrefix(v.String(), "ATIF")
 	if s.versioned && !strings.HasPrefix(v.String(), "ATIF-v1.") {
 		s.index.Findings.Add(transcript.Warning, "unknown-version", 0, fmt.Sprintf("the version %.20q is unknown; it was read as version 1", v.String()))
 	}
 }
 
-// steps reads the list of steps. If the key is repeated, the last list is the one that counts.
-func (s *scanner) steps() {
+// readSteps reads the list of steps. If the key is repeated, the last list is the one that counts.
+func (s *scanner) readSteps() {
 	e := s.encoder
-	s.history, s.index.Earlier = transcript.Builder{}, nil
-	e.steps, e.lastStepID, e.stepsEnd, e.input = 0, 0, 0, count{}
-	if !s.in.take('[') {
+	s.history = transcript.Builder{}
+	s.index.Earlier = nil
+	e.steps = 0
+	e.lastStepID = 0
+	e.stepsEnd = 0
+	e.input = count{}
+	if s.in.peek() != '[' {
 		return
 	}
-	for e.stepsEnd = s.in.offset(); !s.in.take(']'); e.stepsEnd = s.in.offset() {
+	s.in.skipToken()
+	e.stepsEnd = s.in.offset()
+	for s.in.peek() != ']' {
 		value := s.in.value()
 		if s.in.err != nil {
 			return
 		}
 		e.steps++
 		s.cursor.Reset(value.Raw, value.Off)
-		s.play(readStep(&s.cursor))
+		s.apply(readStep(&s.cursor))
+		e.stepsEnd = s.in.offset()
 	}
+	s.in.skipToken()
 	e.listEnd = s.in.offset()
 }
 
@@ -90,19 +104,24 @@ func (s *scanner) warn(code, message string) {
 	s.index.Findings.Add(transcript.Warning, code, 0, fmt.Sprintf("step %d %s", s.encoder.steps, message))
 }
 
-func (s *scanner) play(st *step) {
-	meta, e := &s.index.Meta, s.encoder
-	if id := st.id.Int(); id != limits.Add(e.lastStepID, 1) {
+func (s *scanner) apply(st *step) {
+	meta := &s.index.Meta
+	e := s.encoder
+	id := st.id.Int()
+	expected := limits.Add(e.lastStepID, 1)
+	if id != expected {
 		s.warn("step-id", "is not numbered one more than the step before it")
 	}
-	e.lastStepID = cmp.Or(st.id.Int(), limits.Add(e.lastStepID, 1))
+	e.lastStepID = cmp.Or(id, expected)
 	meta.Saw(st.timestamp.Time())
 	if st.compacts() {
 		old := s.history.Segment()
-		if s.fixed = cmp.Or(s.fixed, old.FixedPrompt()); s.options.Past {
+		s.fixed = cmp.Or(s.fixed, old.FixedPrompt())
+		if s.options.Past {
 			s.index.Earlier = append(s.index.Earlier, old)
 		}
-		s.history, e.input = transcript.Builder{}, count{}
+		s.history = transcript.Builder{}
+		e.input = count{}
 	}
 	switch string(st.source.Text()) {
 	case "agent":
@@ -119,7 +138,7 @@ func (s *scanner) play(st *step) {
 		s.warn("unknown-step", "is not from the system, the user or the agent; passed through")
 		return
 	}
-	// What such a step observes, a summary for one, is not a tool's output.
+	// What a user's or a system step observes, such as a summary, is not a tool's output.
 	for _, result := range st.results {
 		s.add(st, transcript.Item{Kind: transcript.Context, Span: result.Span, Bytes: result.Bytes, ImageTokens: result.ImageTokens}, false)
 	}
@@ -131,15 +150,21 @@ func (s *scanner) add(st *step, item transcript.Item, continues bool) {
 }
 
 func (s *scanner) answer(st *step) {
-	meta, start := &s.index.Meta, s.history.Len()
+	meta := &s.index.Meta
+	start := s.history.Len()
 	meta.Model = cmp.Or(st.model.String(), meta.Model)
 	// The metrics of a step that made several calls to the model are their sum, and not a prompt's size.
 	if input := newCount(st.metrics.Get("prompt_tokens")); input.value > 0 && st.modelCalls.Int() <= 1 {
 		cached := newCount(st.metrics.Get("cached_tokens"))
-		s.encoder.input, s.encoder.cached = input, cached
+		s.encoder.input = input
+		s.encoder.cached = cached
 		s.history.Request(transcript.Request{
-			Items: start, At: st.timestamp.Time(), Model: cmp.Or(meta.Model, s.model),
-			Input: input.value, Cached: min(cached.value, input.value), Output: st.metrics.Get("completion_tokens").Int(),
+			Items:  start,
+			At:     st.timestamp.Time(),
+			Model:  cmp.Or(meta.Model, s.model),
+			Input:  input.value,
+			Cached: min(cached.value, input.value),
+			Output: st.metrics.Get("completion_tokens").Int(),
 		})
 	}
 	if size := st.reasoning.TextLen(); size > 0 {
@@ -148,7 +173,8 @@ func (s *scanner) answer(st *step) {
 	if st.message.Bytes > 0 || st.message.ImageTokens > 0 || len(st.calls) == 0 {
 		s.add(st, st.message.Item(transcript.Text), s.history.Len() > start)
 	}
-	if st.link(s.encoder.steps) > 0 {
+	unmatched := st.linkResults(s.encoder.steps)
+	if unmatched > 0 {
 		s.warn("result-without-call", "has a result whose source_call_id is none of that step's calls")
 	}
 	for _, item := range append(st.calls, st.results...) {

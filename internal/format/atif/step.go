@@ -82,8 +82,12 @@ func readCall(c *jsonspan.Cursor) transcript.Item {
 		}
 	}
 	call := content.Call(id.String(), tool.String(), arguments)
+	if arguments.IsString() {
+		return call
+	}
 	// The file's indentation and line ends were no part of what the model wrote.
-	if compact := jsontext.Value(bytes.Clone(arguments.Raw)); !arguments.IsString() && compact.Compact() == nil {
+	compact := jsontext.Value(bytes.Clone(arguments.Raw))
+	if err := compact.Compact(); err == nil {
 		call.Bytes = int64(len(compact))
 	}
 	return call
@@ -110,10 +114,10 @@ func readResult(c *jsonspan.Cursor) transcript.Item {
 	return result
 }
 
-// link gives an id to each result that names no call. Where as many of the step's calls lack a result,
+// linkResults gives an id to each result that names no call. Where as many of the step's calls lack a result,
 // they are paired in order; otherwise the id comes from the result's position, which a copy keeps.
 // It returns how many results name a call that the step does not make.
-func (s *step) link(number int) (strays int) {
+func (s *step) linkResults(number int) (unmatched int) {
 	answered := make(map[string]bool, len(s.calls))
 	for _, call := range s.calls {
 		answered[call.ID] = false
@@ -125,11 +129,11 @@ func (s *step) link(number int) (strays int) {
 		} else if _, called := answered[result.ID]; called {
 			answered[result.ID] = true
 		} else {
-			strays++
+			unmatched++
 		}
 	}
 	if len(unlinked) == 0 {
-		return strays
+		return unmatched
 	}
 	open := slices.DeleteFunc(slices.Clone(s.calls), func(call transcript.Item) bool { return answered[call.ID] })
 	asked := slices.ContainsFunc(open, func(call transcript.Item) bool { return transcript.AsksAPerson(call.Tool) })
@@ -145,7 +149,7 @@ func (s *step) link(number int) (strays int) {
 			result.Keep = transcript.KeepDecision
 		}
 	}
-	return strays
+	return unmatched
 }
 
 // compacts reports whether the step replaces all of the history before it.

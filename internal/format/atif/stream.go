@@ -60,7 +60,8 @@ func (s *stream) value() jsonspan.Value {
 		return jsonspan.Value{}
 	}
 	var raw []byte
-	if raw, s.err = s.decoder.ReadValue(); !limits.LineFits(int64(len(raw))) {
+	raw, s.err = s.decoder.ReadValue()
+	if !limits.LineFits(int64(len(raw))) {
 		s.err = errTooLong
 	}
 	if s.err != nil {
@@ -69,21 +70,32 @@ func (s *stream) value() jsonspan.Value {
 	return jsonspan.Value{Off: s.offset() - int64(len(raw)), Raw: raw}
 }
 
-// take reads the next token if it is this one.
-func (s *stream) take(kind jsontext.Kind) bool {
-	if s.err != nil || s.decoder.PeekKind() != kind {
-		return false
+// peek returns the kind of the next token, or 0 after an error.
+func (s *stream) peek() jsontext.Kind {
+	if s.err != nil {
+		return 0
 	}
-	_, s.err = s.decoder.ReadToken()
-	return s.err == nil
+	return s.decoder.PeekKind()
 }
+
+// skipToken moves past the token that peek saw.
+func (s *stream) skipToken() { _, s.err = s.decoder.ReadToken() }
 
 // members reads an object and yields each key with the stream at its value. A value that
 // the loop does not read is skipped without being held.
 func (s *stream) members() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for more := s.take('{'); more && s.err == nil && !s.take('}'); {
-			key, before := s.value().String(), s.offset()
+		if s.peek() != '{' {
+			return
+		}
+		s.skipToken()
+		for s.err == nil {
+			if s.peek() == '}' {
+				s.skipToken()
+				return
+			}
+			key := s.value().String()
+			before := s.offset()
 			if s.err != nil || !yield(key) {
 				return
 			}
@@ -101,7 +113,8 @@ func (s *stream) finish() error {
 		return fmt.Errorf("%w: a trajectory is one JSON object", transcript.ErrForeign)
 	}
 	if s.err == nil {
-		if _, s.err = s.decoder.ReadToken(); errors.Is(s.err, io.EOF) {
+		_, s.err = s.decoder.ReadToken()
+		if errors.Is(s.err, io.EOF) {
 			return nil
 		}
 		if s.err == nil || errors.As(s.err, new(*jsontext.SyntacticError)) {
@@ -125,10 +138,13 @@ func (s *stream) finish() error {
 
 // lineOf is the number of the line that holds this offset.
 func lineOf(doc transcript.Doc, offset int64) int {
-	line, before, block := 1, io.NewSectionReader(doc, 0, offset), make([]byte, 64<<10)
+	line := 1
+	before := io.NewSectionReader(doc, 0, offset)
+	block := make([]byte, 64<<10)
 	for {
 		n, err := before.Read(block)
-		if line += bytes.Count(block[:n], []byte("\n")); err != nil {
+		line += bytes.Count(block[:n], []byte("\n"))
+		if err != nil {
 			return line
 		}
 	}

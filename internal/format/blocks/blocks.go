@@ -1,5 +1,6 @@
-// Package blocks reads the content of an Anthropic message, which is the same
-// in a request and in a record of a Claude Code session.
+// Package blocks reads the content of an Anthropic message: its text, thinking, tool calls and
+// tool results. That content is the same in an API request and in a record of a Claude Code
+// session, so both formats index it through this package.
 package blocks
 
 import (
@@ -24,7 +25,8 @@ func Append(items []transcript.Item, c *jsonspan.Cursor) ([]transcript.Item, jso
 			continue
 		}
 		item, text := Read(c)
-		if items = append(items, item); first.Raw == nil {
+		items = append(items, item)
+		if first.Raw == nil {
 			first = text
 		}
 	}
@@ -66,7 +68,8 @@ func Read(c *jsonspan.Cursor) (transcript.Item, jsonspan.Value) {
 	case "text":
 		return textItem(text), text
 	case "thinking", "redacted_thinking":
-		item.Kind, item.Bytes = transcript.Thinking, thinking.TextLen()
+		item.Kind = transcript.Thinking
+		item.Bytes = thinking.TextLen()
 	case "tool_use":
 		item = content.Call(id.String(), name.String(), input)
 	case "tool_result":

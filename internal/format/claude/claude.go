@@ -1,5 +1,10 @@
-// Package claude is the format of Claude Code's session files: records that form
-// a tree, of which one path, with the siblings of its parallel calls, is sent.
+// Package claude reads and edits the files in which Claude Code saves its sessions.
+//
+// Such a file is a log of JSON records, and holds more than the conversation: branches that
+// the user rewound, history from before a compaction, and notes for the client itself. Only
+// what the client would send to the model on a resume is worth cutting. Each record names its
+// parent, so this package builds that tree and follows it as the client does: from the last
+// leaf up to the root, adding the siblings that parallel tool calls leave beside that path.
 package claude
 
 import (
@@ -20,17 +25,19 @@ func (Format) Signature(block []byte) []byte { return blocks.Signature(block) }
 
 // Recognises reports whether doc starts like a Claude Code session.
 func (Format) Recognises(doc transcript.Doc) (bool, error) {
-	return jsonl.Recognises(doc, func(c *jsonspan.Cursor) (ours bool) {
+	return jsonl.Recognises(doc, func(c *jsonspan.Cursor) (recognised bool) {
 		for key := range c.Members() {
 			switch string(key) {
 			case "parentUuid", "leafUuid", "isSnapshotUpdate":
-				ours = true
+				recognised = true
 			case "type":
 				kind := c.Value()
-				ours = ours || kind.Is("queue-operation") || kind.Is("permission-mode")
+				if kind.Is("queue-operation") || kind.Is("permission-mode") {
+					recognised = true
+				}
 			}
 		}
-		return ours
+		return recognised
 	})
 }
 
@@ -53,13 +60,15 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if len(index.Items) == 0 {
 		index.Findings.Add(transcript.Fatal, "no-conversation", 0, "the session holds no conversation to resume")
 	}
-	if unpriced := len(index.Requests) == 0; options.Past || unpriced {
+	noUsage := len(index.Requests) == 0
+	if options.Past || noUsage {
 		earlier, abandoned := t.past(live.root)
-		for i := 0; unpriced && index.Fixed == 0 && i < len(earlier); i++ {
+		for i := 0; noUsage && index.Fixed == 0 && i < len(earlier); i++ {
 			index.Fixed = earlier[i].FixedPrompt()
 		}
 		if options.Past {
-			index.Earlier, index.Abandoned = earlier, abandoned
+			index.Earlier = earlier
+			index.Abandoned = abandoned
 		}
 	}
 	if index.Encoder, err = newEncoder(doc, f, index, live); err != nil {

@@ -9,11 +9,10 @@ import (
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
-	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// encoder keeps what a copy needs from the scan, and lets the tree go.
+// encoder keeps only what writing a copy needs from the scan, so that the tree can be freed.
 type encoder struct {
 	index  *transcript.Index
 	ids    []span
@@ -30,17 +29,26 @@ type encoder struct {
 }
 
 func newEncoder(doc transcript.Doc, f *file, index *transcript.Index, live *history) (*encoder, error) {
-	e := &encoder{index: index, ids: f.ids, links: f.links, logged: f.logged, displays: map[int]span{}, entrypoint: f.entrypoint, end: f.end}
-	if e.named = f.agentName != ""; live.leaf != none {
-		spelling, err := doc.Bytes(f.spellings[live.leaf].wide())
+	e := &encoder{
+		index:      index,
+		ids:        f.ids,
+		links:      f.links,
+		logged:     f.logged,
+		displays:   map[int]span{},
+		entrypoint: f.entrypoint,
+		end:        f.end,
+		named:      f.agentName != "",
+	}
+	if live.leaf != none {
+		raw, err := doc.Bytes(f.uuidSpans[live.leaf].unpack())
 		if err != nil {
 			return nil, err
 		}
-		e.leaf = jsonspan.Value{Raw: spelling}.String()
+		e.leaf = jsonspan.Value{Raw: raw}.String()
 	}
 	for _, n := range live.nodes {
-		for k := range n.pieces {
-			if display := n.pieces[k].display; display.len > 0 {
+		for k := range n.packed {
+			if display := n.packed[k].display; display.len > 0 {
 				e.displays[int(n.line)] = display
 			}
 		}
@@ -60,16 +68,14 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	patches = append(patches, content.Patches(e.index.Items, change.Replace)...)
 	for n, r := range change.Replace {
 		item := &e.index.Items[r.Item]
-		if display := e.displays[item.Line].wide(); display.Len > marker.BareLen(item.Bytes) {
-			patches = append(patches, transcript.Patch{Span: display, Data: jsonspan.Quote(marker.Bare(item.Bytes))})
-		}
+		patches = content.AppendDisplayPatch(patches, e.displays[item.Line].unpack(), item)
 		for _, span := range e.logged[item.ID] {
 			patches = append(patches, transcript.Patch{Span: span, Data: patches[n].Data})
 		}
 	}
 	id := jsonspan.Quote(change.Copy.ID)
 	for _, span := range e.ids {
-		patches = append(patches, transcript.Patch{Span: span.wide(), Data: id})
+		patches = append(patches, transcript.Patch{Span: span.unpack(), Data: id})
 	}
 	for _, span := range e.links {
 		patches = append(patches, transcript.Patch{Span: span})
@@ -77,7 +83,7 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	for _, u := range e.usages {
 		if change.Copy.Tokens > 0 {
 			const layout = `{"input_tokens":%d,"cache_creation_input_tokens":0,"cache_read_input_tokens":0,"output_tokens":%d}`
-			patches = append(patches, transcript.Patch{Span: u.span.wide(), Data: fmt.Appendf(nil, layout, change.Copy.Tokens, u.output)})
+			patches = append(patches, transcript.Patch{Span: u.span.unpack(), Data: fmt.Appendf(nil, layout, change.Copy.Tokens, u.output)})
 		}
 	}
 	appended, err := e.end.Append(e.newRecords(change)...)
@@ -120,14 +126,22 @@ type noteRecord struct {
 // newRecords returns what a copy has at its end: records chained to the leaf, a pointer to the new leaf, and the title.
 func (e *encoder) newRecords(change transcript.Change) []any {
 	var records []any
-	meta, as, leaf := &e.index.Meta, change.Copy, e.leaf
+	meta := &e.index.Meta
+	target := change.Copy
+	leaf := e.leaf
 	chain := func(r chainedRecord) {
 		if parent := leaf; parent != "" {
 			r.Parent = &parent
 		}
-		leaf = uuid.NewSHA1(uuid.NameSpaceURL, []byte(as.ID+"/"+leaf)).String()
-		r.UUID, r.SessionID, r.Timestamp = leaf, as.ID, as.Now.UTC().Format(jsonl.TimeLayout)
-		r.Sidechain, r.UserType, r.Entrypoint, r.Dir, r.Version = meta.Subagent, "external", e.entrypoint, meta.Dir, meta.Version
+		leaf = uuid.NewSHA1(uuid.NameSpaceURL, []byte(target.ID+"/"+leaf)).String()
+		r.UUID = leaf
+		r.SessionID = target.ID
+		r.Timestamp = target.Now.UTC().Format(jsonl.TimeLayout)
+		r.Sidechain = meta.Subagent
+		r.UserType = "external"
+		r.Entrypoint = e.entrypoint
+		r.Dir = meta.Dir
+		r.Version = meta.Version
 		records = append(records, r)
 	}
 	if len(change.Withhold) > 0 {
@@ -137,10 +151,10 @@ func (e *encoder) newRecords(change transcript.Change) []any {
 		chain(chainedRecord{Type: "user", Message: &message{"user", change.Summary}})
 	}
 	if leaf != e.leaf {
-		records = append(records, noteRecord{Type: "last-prompt", Leaf: leaf, SessionID: as.ID})
+		records = append(records, noteRecord{Type: "last-prompt", Leaf: leaf, SessionID: target.ID})
 	}
 	if e.named {
-		records = append(records, noteRecord{Type: "agent-name", Name: as.Title, SessionID: as.ID})
+		records = append(records, noteRecord{Type: "agent-name", Name: target.Title, SessionID: target.ID})
 	}
-	return append(records, noteRecord{Type: "custom-title", Title: as.Title, SessionID: as.ID})
+	return append(records, noteRecord{Type: "custom-title", Title: target.Title, SessionID: target.ID})
 }

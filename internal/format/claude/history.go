@@ -25,7 +25,8 @@ func (t *tree) liveHistory(index *transcript.Index) *history {
 	}
 	p := t.pathTo(leaf)
 	index.Meta.Subagent = t.subagent
-	switch root := t.nodes[p.nodes[0]]; {
+	root := t.nodes[p.nodes[0]]
+	switch {
 	case p.cycle:
 		index.Findings.Add(transcript.Warning, "parent-cycle", int(root.line), "the records' parents form a cycle; the client sends each of them once")
 	case root.parent != 0:
@@ -37,7 +38,7 @@ func (t *tree) liveHistory(index *transcript.Index) *history {
 	h := t.build(p, &index.Findings)
 	h.leaf = leaf
 	if h.lastAnswer != nil {
-		index.Meta.Model = t.words.text[h.lastAnswer.model]
+		index.Meta.Model = t.labels.text[h.lastAnswer.model]
 	}
 	return h
 }
@@ -51,17 +52,20 @@ func (t *tree) past(root int) (earlier []transcript.Segment, abandoned []transcr
 				leaf = logical
 			}
 		}
-		if leaf == none || t.taken[leaf] > 0 && t.compactions[root] == nil {
+		if leaf == none || t.visitedBy[leaf] > 0 && t.compactions[root] == nil {
 			break
 		}
 		h := t.build(t.pathTo(leaf), new(transcript.Findings))
-		earlier, root = append(earlier, h.builder.Segment()), min(h.root, leaf)
+		earlier = append(earlier, h.builder.Segment())
+		root = min(h.root, leaf)
 	}
 	slices.Reverse(earlier)
 	var all transcript.Builder
 	for i, n := range t.nodes {
-		for k := range n.pieces {
-			if p := &n.pieces[k]; p.kind == transcript.Call || p.kind == transcript.Result && (t.taken[i] == 0 || n.orphan) {
+		for k := range n.packed {
+			p := &n.packed[k]
+			unsent := t.visitedBy[i] == 0 || n.orphan
+			if p.kind == transcript.Call || p.kind == transcript.Result && unsent {
 				all.Add(t.item(n, p), false)
 			}
 		}
@@ -78,14 +82,17 @@ func (t *tree) past(root int) (earlier []transcript.Segment, abandoned []transcr
 // build turns a path into items.
 func (t *tree) build(p path, findings *transcript.Findings) *history {
 	h := &history{root: p.nodes[0], nodes: t.withSiblings(p.nodes)}
-	items, stripped := 0, 0
+	items := 0
+	// The client sends no thinking from before the node at this position.
+	stripped := 0
 	for position, n := range h.nodes {
-		if items += len(n.pieces); n.stripsThinking {
+		items += len(n.packed)
+		if n.stripsThinking {
 			stripped = position
 		}
-		for k := range n.pieces {
-			if p := &n.pieces[k]; p.kind == transcript.Call {
-				t.exchanges[p.exchange].called = t.histories
+		for k := range n.packed {
+			if p := &n.packed[k]; p.kind == transcript.Call {
+				t.toolUses[p.toolUse].called = t.histories
 			}
 		}
 	}
@@ -96,15 +103,17 @@ func (t *tree) build(p path, findings *transcript.Findings) *history {
 	var open *answer
 	for position, n := range h.nodes {
 		// A preserved record's usage describes the prompt before the compaction.
-		if n.usage > 0 && n.answer != h.lastAnswer && (p.boundary == none || n.line > t.nodes[p.boundary].line) {
+		preserved := p.boundary != none && n.line <= t.nodes[p.boundary].line
+		if n.usage > 0 && n.answer != h.lastAnswer && !preserved {
 			h.lastAnswer = n.answer
 			h.builder.Request(t.request(n, h.builder.Len()))
 		}
 		continues := n.answer != nil && n.answer == open
-		for k := range n.pieces {
-			switch item := t.item(n, &n.pieces[k]); {
-			case item.Kind == transcript.Thinking && position < stripped:
-			case item.Kind == transcript.Result && t.exchanges[n.pieces[k].exchange].called != t.histories:
+		for k := range n.packed {
+			item := t.item(n, &n.packed[k])
+			switch {
+			case item.Kind == transcript.Thinking && position < stripped: // not sent
+			case item.Kind == transcript.Result && t.toolUses[n.packed[k].toolUse].called != t.histories:
 				n.orphan = true
 				findings.Add(transcript.Warning, "result-without-call", item.Line, "a tool result has no call; the client drops it")
 			default:
@@ -112,7 +121,8 @@ func (t *tree) build(p path, findings *transcript.Findings) *history {
 					findings.Add(transcript.Warning, "empty-text", item.Line, "an empty text block, which a provider may refuse")
 				}
 				h.builder.Add(item, continues)
-				continues, open = item.Kind != transcript.Result, answerAfter(open, n, item.Kind)
+				continues = item.Kind != transcript.Result
+				open = answerAfter(open, n, item.Kind)
 			}
 		}
 	}
@@ -129,10 +139,16 @@ func answerAfter(open *answer, n *node, kind transcript.Kind) *answer {
 
 // request describes the call that an answer's first record came from. Its last record has the final output count.
 func (t *tree) request(n *node, items int) transcript.Request {
-	u, last := n.answer.usages[n.usage-1], n.answer.usages[len(n.answer.usages)-1]
+	u := n.answer.usages[n.usage-1]
+	last := n.answer.usages[len(n.answer.usages)-1]
 	return transcript.Request{
-		Items: items, At: n.at, Input: u.input, Cached: u.cached, Output: max(u.output, last.output),
-		HourCache: u.hourCache, Model: t.words.text[n.answer.model],
+		Items:     items,
+		At:        n.at,
+		Input:     u.input,
+		Cached:    u.cached,
+		Output:    max(u.output, last.output),
+		HourCache: u.hourCache,
+		Model:     t.labels.text[n.answer.model],
 	}
 }
 
@@ -144,9 +160,9 @@ func (t *tree) withSiblings(onPath []int) []*node {
 		if n.answer != nil {
 			n.answer.last = int32(i)
 		}
-		for k := range n.pieces {
-			if p := &n.pieces[k]; p.kind == transcript.Result {
-				t.exchanges[p.exchange].answered = t.histories
+		for k := range n.packed {
+			if p := &n.packed[k]; p.kind == transcript.Result {
+				t.toolUses[p.toolUse].answered = t.histories
 			}
 		}
 	}
@@ -155,36 +171,51 @@ func (t *tree) withSiblings(onPath []int) []*node {
 	var open *answer
 	add := func(n *node) {
 		nodes = append(nodes, n)
-		for k := range n.pieces {
-			if p := &n.pieces[k]; p.kind == transcript.Call {
-				if e := &t.exchanges[p.exchange]; e.answered != t.histories && e.result != none && t.take(int(e.result)) {
-					at, _ := slices.BinarySearch(waiting, int(e.result))
-					waiting = slices.Insert(waiting, at, int(e.result))
-				}
-			}
-		}
+		waiting = t.queueResults(waiting, n)
 	}
-	release := func(before int) {
+	// flush adds the waiting results that lie before this position in the file.
+	flush := func(before int) {
 		for ; len(waiting) > 0 && waiting[0] < before; waiting = waiting[1:] {
 			nodes = append(nodes, t.nodes[waiting[0]])
 		}
 	}
 	for _, i := range onPath {
 		n := t.nodes[i]
-		if n.answer != open && (len(n.pieces) == 0 || n.pieces[0].kind != transcript.Result) {
-			release(len(t.nodes))
+		if n.answer != open && (len(n.packed) == 0 || n.packed[0].kind != transcript.Result) {
+			flush(len(t.nodes))
 			open = n.answer
 		}
-		release(i)
-		if add(n); n.answer == nil || n.answer.last != int32(i) {
+		flush(i)
+		add(n)
+		if n.answer == nil || n.answer.last != int32(i) {
 			continue
 		}
 		for _, sibling := range n.answer.records {
-			if t.take(int(sibling)) {
+			if !t.visited(int(sibling)) {
+				t.visit(int(sibling))
 				add(t.nodes[sibling])
 			}
 		}
 	}
-	release(len(t.nodes))
+	flush(len(t.nodes))
 	return nodes
+}
+
+// queueResults visits the results of a node's calls that are not on the path, and inserts their positions into the sorted queue.
+func (t *tree) queueResults(queue []int, n *node) []int {
+	for k := range n.packed {
+		p := &n.packed[k]
+		if p.kind != transcript.Call {
+			continue
+		}
+		use := &t.toolUses[p.toolUse]
+		result := int(use.result)
+		if use.answered == t.histories || result == none || t.visited(result) {
+			continue
+		}
+		t.visit(result)
+		at, _ := slices.BinarySearch(queue, result)
+		queue = slices.Insert(queue, at, result)
+	}
+	return queue
 }

@@ -4,10 +4,10 @@ import "github.com/gobstopper/gobstopper/internal/transcript"
 
 // node is a record that has a place in the tree.
 type node struct {
-	uuid, parent name
+	uuid, parent symbol
 	// answer is nil unless the model wrote the record.
 	answer *answer
-	pieces []piece
+	packed []packedItem
 	at     int64
 	line   uint32
 	// usage is one more than the position of the record's usage among its answer's, or 0.
@@ -24,22 +24,28 @@ type node struct {
 type answer struct {
 	// usages holds the usage of each record that reported any.
 	usages []usage
-	// records are the positions of its nodes that count, and last is the last of them on the current path.
+	// records are the positions of its nodes that can be part of the conversation, and last is the last of them on the current path.
 	records []int32
 	last    int32
-	model   name
+	model   symbol
 }
 
 func (f *file) addNode(r *record, line int) {
 	n := &node{
-		parent: f.uuids.of(r.parent.Text()), uuid: f.uuids.of(r.uuid.Text()), line: uint32(line), at: r.timestamp.Time(),
-		sidechain: r.sidechain, progress: r.kind.Is("progress"), stripsThinking: r.stripsThinking,
+		parent:         f.uuids.intern(r.parent.Text()),
+		uuid:           f.uuids.intern(r.uuid.Text()),
+		line:           uint32(line),
+		at:             r.timestamp.Time(),
+		sidechain:      r.sidechain,
+		progress:       r.kind.Is("progress"),
+		stripsThinking: r.stripsThinking,
 	}
 	text := transcript.Context
 	switch string(r.kind.Text()) {
 	case "assistant":
 		text = transcript.Text
-		if n.answer = f.answerOf(r); r.usage.input > 0 {
+		n.answer = f.answerOf(r)
+		if r.usage.input > 0 {
 			n.usage = int32(len(n.answer.usages))
 		}
 	case "user":
@@ -49,23 +55,25 @@ func (f *file) addNode(r *record, line int) {
 	case "attachment":
 	case "system":
 		if r.subtype.Is("compact_boundary") {
-			f.compactions[len(f.nodes)], f.pinned = r.boundary(f.uuids), 0
+			f.compactions[len(f.nodes)] = r.boundary(f.uuids)
+			f.pinned = 0
 		}
 		fallthrough
 	default:
 		r.items = r.items[:0]
 	}
 	if !r.apiError {
-		n.pieces = f.pieces(r, text)
+		n.packed = f.packItems(r, text)
 	}
-	f.exactly = f.exactly && r.sidechain
+	f.pinnedExactly = f.pinnedExactly && r.sidechain
 	f.meta.Saw(n.at)
-	f.nodes, f.spellings = append(f.nodes, n), append(f.spellings, narrow(r.uuid.Span()))
+	f.nodes = append(f.nodes, n)
+	f.uuidSpans = append(f.uuidSpans, packSpan(r.uuid.Span()))
 }
 
 // answerOf returns the answer that an assistant's record is part of, with the record's usage added.
 func (f *file) answerOf(r *record) *answer {
-	id := f.answerNames.of(r.messageID.Text())
+	id := f.answerIDs.intern(r.messageID.Text())
 	if int(id) == len(f.answers) {
 		f.answers = append(f.answers, nil)
 	}
@@ -75,7 +83,8 @@ func (f *file) answerOf(r *record) *answer {
 	a := f.answers[id]
 	if r.usage.input > 0 {
 		update(&f.meta.Model, r.model)
-		a.model, a.usages = f.words.add(f.meta.Model), append(a.usages, r.usage)
+		a.model = f.labels.add(f.meta.Model)
+		a.usages = append(a.usages, r.usage)
 	}
 	return a
 }

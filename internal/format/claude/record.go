@@ -124,8 +124,13 @@ func readUsage(c *jsonspan.Cursor) usage {
 		case "output_tokens":
 			u.output = c.Value().Int()
 		case "cache_creation":
-			for life := range c.Members() {
-				u.hourCache = u.hourCache || string(life) == "ephemeral_1h_input_tokens" && c.Value().Int() > 0
+			for lifetime := range c.Members() {
+				if string(lifetime) != "ephemeral_1h_input_tokens" {
+					continue
+				}
+				if tokens := c.Value().Int(); tokens > 0 {
+					u.hourCache = true
+				}
 			}
 		case "iterations":
 			for range c.Elements() {
@@ -134,9 +139,10 @@ func readUsage(c *jsonspan.Cursor) usage {
 		}
 	}
 	if last.input > 0 {
-		u.input, u.cached = last.input, last.cached
+		u.input = last.input
+		u.cached = last.cached
 	}
-	u.span = narrow(c.Since(start).Span())
+	u.span = packSpan(c.Since(start).Span())
 	return u
 }
 
@@ -167,16 +173,16 @@ func (r *record) readRendered(c *jsonspan.Cursor) {
 
 // boundary is a compaction: the records before it are dead, but for those that it preserves.
 type boundary struct {
-	logicalParent name
+	logicalParent symbol
 	// anchor is the record after which the preserved ones are sent.
-	anchor name
+	anchor symbol
 	// preserved lists them; older versions give only head and tail, the ends of a chain.
-	preserved  []name
-	head, tail name
+	preserved  []symbol
+	head, tail symbol
 }
 
-func (r *record) boundary(uuids *names) *boundary {
-	b := &boundary{logicalParent: uuids.of(r.logical.Text())}
+func (r *record) boundary(uuids *symbolTable) *boundary {
+	b := &boundary{logicalParent: uuids.intern(r.logical.Text())}
 	c := r.compaction.Cursor()
 	for key := range c.Members() {
 		if k := string(key); k != "preservedMessages" && k != "preservedSegment" {
@@ -185,14 +191,14 @@ func (r *record) boundary(uuids *names) *boundary {
 		for key := range c.Members() {
 			switch string(key) {
 			case "anchorUuid":
-				b.anchor = uuids.of(c.Value().Text())
+				b.anchor = uuids.intern(c.Value().Text())
 			case "headUuid":
-				b.head = uuids.of(c.Value().Text())
+				b.head = uuids.intern(c.Value().Text())
 			case "tailUuid":
-				b.tail = uuids.of(c.Value().Text())
+				b.tail = uuids.intern(c.Value().Text())
 			case "uuids":
 				for range c.Elements() {
-					b.preserved = append(b.preserved, uuids.of(c.Value().Text()))
+					b.preserved = append(b.preserved, uuids.intern(c.Value().Text()))
 				}
 			}
 		}

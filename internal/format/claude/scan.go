@@ -9,28 +9,31 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// file is what one pass over the lines finds.
+// file is what a scan of the session's lines finds.
 type file struct {
 	nodes []*node
-	// spellings say where each node's uuid is written.
-	spellings []span
+	// uuidSpans say where each node's uuid is written.
+	uuidSpans []span
 	// compactions are found by the position of their node.
 	compactions map[int]*boundary
-	exchanges   []exchange
-	uuids       *names
-	words       words
+	toolUses    []toolUse
+	uuids       *symbolTable
+	// labels holds the names of tools and models.
+	labels stringTable
 
-	// These serve the scan alone.
-	answerNames *names
-	answers     []*answer
-	calls       *names
+	// These are used only during the scan, and are freed after it.
+	answerIDs *symbolTable
+	answers   []*answer
+	callIDs   *symbolTable
 
 	meta     transcript.Meta
 	findings transcript.Findings
-	// pinned is the leaf that the last last-prompt record names; exactly says not to look below it.
-	pinned  name
-	exactly bool
+	// pinned is the leaf that the last last-prompt record names.
+	pinned symbol
+	// pinnedExactly is set if the client resumes from that very record, and not from a leaf below it.
+	pinnedExactly bool
 
+	// ids say where the session's id is written.
 	ids []span
 	// links are the records that tie the session to a remote one.
 	links []transcript.Span
@@ -50,13 +53,20 @@ var knownTypes = jsonl.Set(`user assistant attachment system progress summary ai
 
 func scan(doc transcript.Doc) (*file, error) {
 	f := &file{
-		compactions: map[int]*boundary{}, uuids: newNames(), words: newWords(), logged: map[string][]transcript.Span{},
-		answerNames: newNames(), answers: []*answer{nil}, calls: newNames(), exchanges: []exchange{{result: none}},
+		compactions: map[int]*boundary{},
+		toolUses:    []toolUse{{result: none}},
+		uuids:       newSymbolTable(),
+		labels:      newStringTable(),
+		answerIDs:   newSymbolTable(),
+		answers:     []*answer{nil},
+		callIDs:     newSymbolTable(),
+		logged:      map[string][]transcript.Span{},
 	}
 	lines := jsonl.NewScanner(doc)
 	var r record
 	for c := lines.Scan(); c != nil; c = lines.Scan() {
-		if r.read(c); !lines.Whole(&f.findings) {
+		r.read(c)
+		if !lines.Whole(&f.findings) {
 			continue
 		}
 		if !knownTypes[string(r.kind.Text())] {
@@ -71,7 +81,10 @@ func scan(doc transcript.Doc) (*file, error) {
 			f.addNode(&r, lines.Number)
 		}
 	}
-	f.end, f.answerNames, f.answers, f.calls = lines.End(), nil, nil, nil
+	f.end = lines.End()
+	f.answerIDs = nil
+	f.answers = nil
+	f.callIDs = nil
 	f.meta.Title = cmp.Or(f.agentName, f.customTitle, f.autoTitle, f.firstPrompt)
 	return f, lines.Err()
 }
@@ -80,7 +93,7 @@ func scan(doc transcript.Doc) (*file, error) {
 func (f *file) describe(r *record) {
 	for _, id := range [...]jsonspan.Value{r.sessionID, r.otherSessionID} {
 		if id.IsString() {
-			f.ids = append(f.ids, narrow(id.Span()))
+			f.ids = append(f.ids, packSpan(id.Span()))
 		}
 	}
 	update(&f.meta.ID, r.sessionID)
@@ -98,8 +111,9 @@ func (f *file) describe(r *record) {
 		update(&f.autoTitle, r.title)
 	case "last-prompt":
 		if r.leaf.IsString() {
-			leaf := f.uuids.of(r.leaf.Text())
-			f.pinned, f.exactly = leaf, r.explicit || f.exactly && leaf == f.pinned
+			leaf := f.uuids.intern(r.leaf.Text())
+			f.pinnedExactly = r.explicit || f.pinnedExactly && leaf == f.pinned
+			f.pinned = leaf
 		}
 	case "api-request-blob":
 		for _, item := range r.items {

@@ -18,24 +18,28 @@ type tree struct {
 	// subagent is set if no record belongs to a main conversation, so that the sidechain is the conversation.
 	subagent   bool
 	boundaries []int64
-	// taken says which history, counted from 1, last took each node.
-	taken     []int32
+	// histories counts the histories that have been walked, and so is the number of the current one.
 	histories int32
+	// visitedBy holds, for each node, the number of the last history that it was part of, or 0.
+	visitedBy []int32
 	// byTime holds the nodes that may stand in for a missing parent, oldest first, once one is needed.
 	byTime []int
 }
 
 func newTree(f *file) *tree {
 	t := &tree{
-		file: f, byUUID: make([]int32, f.uuids.count+1), taken: make([]int32, len(f.nodes)),
-		subagent: len(f.nodes) > 0 && !slices.ContainsFunc(f.nodes, func(n *node) bool { return !n.sidechain }),
+		file:      f,
+		byUUID:    make([]int32, f.uuids.count+1),
+		visitedBy: make([]int32, len(f.nodes)),
+		subagent:  len(f.nodes) > 0 && !slices.ContainsFunc(f.nodes, func(n *node) bool { return !n.sidechain }),
 	}
 	f.uuids = nil
 	for i, n := range f.nodes {
 		t.byUUID[n.uuid] = int32(i + 1)
 	}
 	for i, n := range f.nodes {
-		if n.superseded = t.byUUID[n.uuid] != int32(i+1); !t.counts(i) {
+		n.superseded = t.byUUID[n.uuid] != int32(i+1)
+		if !t.inConversation(i) {
 			continue
 		}
 		if f.compactions[i] != nil {
@@ -44,16 +48,16 @@ func newTree(f *file) *tree {
 		if n.answer != nil {
 			n.answer.records = append(n.answer.records, int32(i))
 		}
-		for k := range n.pieces {
-			if p := &n.pieces[k]; p.kind == transcript.Result {
-				t.exchanges[p.exchange].result = int32(i)
+		for k := range n.packed {
+			if p := &n.packed[k]; p.kind == transcript.Result {
+				t.toolUses[p.toolUse].result = int32(i)
 			}
 		}
 	}
 	return t
 }
 
-func (t *tree) find(uuid name) int {
+func (t *tree) find(uuid symbol) int {
 	if uuid == 0 {
 		return none
 	}
@@ -62,45 +66,48 @@ func (t *tree) find(uuid name) int {
 
 func (t *tree) parent(i int) int { return t.find(t.nodes[i].parent) }
 
-// counts reports whether a node can be part of the conversation.
-func (t *tree) counts(i int) bool {
+// inConversation reports whether a node can be part of the conversation.
+func (t *tree) inConversation(i int) bool {
 	n := t.nodes[i]
 	return n.sidechain == t.subagent && !n.progress && !n.superseded
 }
 
-// lastBefore returns the last node before position end that counts.
+// lastBefore returns the last node before position end that can be part of the conversation, or none.
 func (t *tree) lastBefore(end int) int {
-	for end--; end >= 0 && !t.counts(end); {
-		end--
+	i := end - 1
+	for i >= 0 && !t.inConversation(i) {
+		i--
 	}
-	return end
+	return i
 }
 
 // leaf returns the node from which the client resumes: the latest leaf under the pinned
 // record or, with none pinned, the latest leaf of all.
 func (t *tree) leaf() int {
 	pinned := t.find(t.pinned)
-	if pinned != none && !t.counts(pinned) {
+	if pinned != none && !t.inConversation(pinned) {
 		pinned = none
 	}
-	if pinned != none && t.exactly {
+	if pinned != none && t.pinnedExactly {
 		return pinned
 	}
-	inner := make([]bool, len(t.nodes))
+	hasChild := make([]bool, len(t.nodes))
 	for i := range t.nodes {
-		for p := t.parent(i); t.counts(i) && p != none && !inner[p]; p = t.parent(p) {
-			if inner[p] = true; !t.nodes[p].progress {
+		for p := t.parent(i); t.inConversation(i) && p != none && !hasChild[p]; p = t.parent(p) {
+			hasChild[p] = true
+			if !t.nodes[p].progress {
 				break
 			}
 		}
 	}
 	tried := make([]bool, len(t.nodes))
 	for leaf := len(t.nodes) - 1; leaf >= 0; leaf-- {
-		if inner[leaf] || !t.counts(leaf) {
+		if hasChild[leaf] || !t.inConversation(leaf) {
 			continue
 		}
 		for i := leaf; i != none && !tried[i]; i = t.parent(i) {
-			if tried[i] = true; pinned == none || i == pinned {
+			tried[i] = true
+			if pinned == none || i == pinned {
 				return leaf
 			}
 		}
@@ -114,11 +121,11 @@ type path struct {
 	// boundary is the last compaction before the leaf, or none.
 	boundary int
 	cycle    bool
-	// gaps are the lines, newest first, whose missing parent was made up for.
+	// gaps are the lines, newest first, of the records whose parent is missing and for which another record stands in.
 	gaps []int
 }
 
-// pathTo walks up from a leaf, through the records that its compaction preserved, and marks what it takes.
+// pathTo walks up from a leaf, through the records that its compaction preserved, and marks each node as visited.
 func (t *tree) pathTo(leaf int) path {
 	t.histories++
 	p := path{boundary: none}
@@ -128,36 +135,40 @@ func (t *tree) pathTo(leaf int) path {
 		p.boundary = int(t.boundaries[n-1])
 		anchor, preserved = t.preservedBy(t.compactions[p.boundary])
 	}
-	for i := leaf; i != none; i = t.before(i, &p) {
+	for i := leaf; i != none; i = t.predecessor(i, &p) {
 		if len(preserved) > 0 && (i == anchor || i == preserved[len(preserved)-1]) {
 			for _, kept := range slices.Backward(preserved) {
-				if t.take(kept) {
+				if !t.visited(kept) {
+					t.visit(kept)
 					p.nodes = append(p.nodes, kept)
 				}
 			}
-			i, preserved = anchor, nil
+			i = anchor
+			preserved = nil
 		}
-		if p.cycle = !t.take(i); p.cycle {
+		if t.visited(i) {
+			p.cycle = true
 			break
 		}
+		t.visit(i)
 		p.nodes = append(p.nodes, i)
 	}
 	slices.Reverse(p.nodes)
 	return p
 }
 
-// longestGap is how much older than a record, in milliseconds, a stand-in for its parent may be.
-const longestGap = 5000
+// maxGap is how much older than a record, in milliseconds, a stand-in for its parent may be.
+const maxGap = 5000
 
-// before returns a node's parent or, if that is not in the file, the newest record that was written shortly before the node.
-func (t *tree) before(i int, p *path) int {
+// predecessor returns a node's parent or, if that is not in the file, the newest record that was written shortly before the node.
+func (t *tree) predecessor(i int, p *path) int {
 	n := t.nodes[i]
 	if t.parent(i) != none || n.parent == 0 || n.at == 0 {
 		return t.parent(i)
 	}
 	if t.byTime == nil {
 		for k := range t.nodes {
-			if t.counts(k) {
+			if t.inConversation(k) {
 				t.byTime = append(t.byTime, k)
 			}
 		}
@@ -166,9 +177,11 @@ func (t *tree) before(i int, p *path) int {
 	// Walks go back in time, so what one has passed over is not looked at again.
 	for ; len(t.byTime) > 0; t.byTime = t.byTime[:len(t.byTime)-1] {
 		k := t.byTime[len(t.byTime)-1]
-		if gap := n.at - t.nodes[k].at; gap > longestGap {
+		gap := n.at - t.nodes[k].at
+		if gap > maxGap {
 			break
-		} else if gap >= 0 && t.taken[k] != t.histories {
+		}
+		if gap >= 0 && !t.visited(k) {
 			p.gaps = append(p.gaps, int(n.line))
 			return k
 		}
@@ -176,16 +189,15 @@ func (t *tree) before(i int, p *path) int {
 	return none
 }
 
-// take marks a node as part of the current history, and reports whether it was not yet.
-func (t *tree) take(i int) bool {
-	fresh := t.taken[i] != t.histories
-	t.taken[i] = t.histories
-	return fresh
-}
+// visit marks a node as part of the current history.
+func (t *tree) visit(i int) { t.visitedBy[i] = t.histories }
+
+func (t *tree) visited(i int) bool { return t.visitedBy[i] == t.histories }
 
 // preservedBy returns a compaction's anchor and the records that are sent after it, oldest first.
 func (t *tree) preservedBy(b *boundary) (anchor int, preserved []int) {
-	if anchor = t.find(b.anchor); anchor == none {
+	anchor = t.find(b.anchor)
+	if anchor == none {
 		return none, nil
 	}
 	for _, uuid := range b.preserved {
@@ -198,7 +210,8 @@ func (t *tree) preservedBy(b *boundary) (anchor int, preserved []int) {
 	}
 	head := t.find(b.head)
 	for i := t.find(b.tail); i != none && len(preserved) < len(t.nodes); i = t.parent(i) {
-		if preserved = append(preserved, i); i == head {
+		preserved = append(preserved, i)
+		if i == head {
 			slices.Reverse(preserved)
 			return anchor, preserved
 		}

@@ -1,5 +1,9 @@
-// Package codex is the format of Codex's rollout files: a log of items and
-// events, in which compactions and rollbacks replace parts of the history.
+// Package codex reads and edits the files, called rollouts, in which Codex saves its sessions.
+//
+// A rollout is a log that only grows: beside the conversation it holds events for the screen,
+// and history that a compaction or a rollback has since replaced. Only what Codex would send to
+// the model on a resume is worth cutting. This package finds that by applying the records in
+// order, as Codex does.
 package codex
 
 import (
@@ -26,11 +30,17 @@ func (Format) Recognises(doc transcript.Doc) (bool, error) {
 // Index implements [transcript.Format].
 func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript.Index, error) {
 	index := new(transcript.Index)
-	s := &scanner{index: index, options: options, lines: jsonl.NewScanner(doc), history: newHistory(), encoder: newEncoder(index)}
+	s := &scanner{
+		index:   index,
+		options: options,
+		lines:   jsonl.NewScanner(doc),
+		history: newHistory(),
+		encoder: newEncoder(index),
+	}
 	if err := s.scan(); err != nil {
 		return nil, err
 	}
-	if s.history.shed {
+	if s.history.truncated {
 		return nil, transcript.ErrTooManyItems
 	}
 	var err error
@@ -51,23 +61,31 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 // record, what it inherits of its parent less the parent's first record, and the rest of its own.
 // The result is indexed with Options.Flattened.
 func Flatten(fork, parent transcript.Doc) (transcript.Doc, error) {
-	var heads [2]int64
-	for i, doc := range []transcript.Doc{fork, parent} {
-		lines := jsonl.NewScanner(doc)
-		if lines.Scan() == nil && lines.Err() != nil {
-			return transcript.Doc{}, lines.Err()
-		}
-		heads[i] = lines.Next
-	}
-	from := func(doc transcript.Doc, off int64) transcript.Doc {
-		return doc.Slice(transcript.Span{Off: off, Len: doc.Size - off})
-	}
-	head, err := fork.Bytes(transcript.Span{Len: heads[0]})
+	forkHeader, forkRest, err := cutFirstRecord(fork)
 	if err != nil {
 		return transcript.Doc{}, err
 	}
-	if len(head) > 0 && head[len(head)-1] != '\n' {
-		head = append(head, '\n')
+	_, inherited, err := cutFirstRecord(parent)
+	if err != nil {
+		return transcript.Doc{}, err
 	}
-	return transcript.Join(transcript.FromBytes(head), from(parent, heads[1]), from(fork, heads[0])), nil
+	header, err := fork.Bytes(forkHeader)
+	if err != nil {
+		return transcript.Doc{}, err
+	}
+	if len(header) > 0 && header[len(header)-1] != '\n' {
+		header = append(header, '\n')
+	}
+	return transcript.Join(transcript.FromBytes(header), inherited, forkRest), nil
+}
+
+// cutFirstRecord returns the span of doc up to the end of its first record, and what follows.
+func cutFirstRecord(doc transcript.Doc) (first transcript.Span, rest transcript.Doc, err error) {
+	lines := jsonl.NewScanner(doc)
+	lines.Scan()
+	if err := lines.Err(); err != nil {
+		return transcript.Span{}, transcript.Doc{}, err
+	}
+	rest = doc.Slice(transcript.Span{Off: lines.Next, Len: doc.Size - lines.Next})
+	return transcript.Span{Len: lines.Next}, rest, nil
 }

@@ -145,7 +145,7 @@ func TestAPaginatedCopyHasOneTitle(t *testing.T) {
 	}
 }
 
-// A fork points into its parent by byte offset, so its copy has to carry the history and point nowhere.
+// A fork points into its parent by byte offset, so its copy has to hold the history and point nowhere.
 func TestAFlattenedForkStandsAlone(t *testing.T) {
 	parent := header + prompt("a")
 	fork := record("session_meta", fmt.Sprintf(`{"id":"fork","history_base":{"thread_id":"old","end_byte_offset":%d},"forked_from_ordinal_exclusive":2}`, len(parent))) + prompt("b")

@@ -9,7 +9,6 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
-	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -49,9 +48,7 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	for _, r := range change.Replace {
 		item := &e.index.Items[r.Item]
 		for _, display := range e.displays[item.ID] {
-			if display.Len > marker.BareLen(item.Bytes) {
-				patches = append(patches, transcript.Patch{Span: display, Data: jsonspan.Quote(marker.Bare(item.Bytes))})
-			}
+			patches = content.AppendDisplayPatch(patches, display, item)
 		}
 	}
 	id := jsonspan.Quote(change.Copy.ID)
@@ -81,9 +78,9 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 // titleRecord gives a paginated session its title. Codex keeps the names of those in its own database, and
 // lists one without a name by its first user_message event, which it neither sends nor shows as a message.
 // The record shares the first one's ordinal, as Codex allows, so that the others keep theirs.
-func titleRecord(as *transcript.Copy) []byte {
+func titleRecord(target *transcript.Copy) []byte {
 	const layout = `{"timestamp":%q,"ordinal":0,"type":"event_msg","payload":{"type":"user_message","message":%s}}` + "\n"
-	return fmt.Appendf(nil, layout, as.Now.UTC().Format(jsonl.TimeLayout), jsonspan.Quote(as.Title))
+	return fmt.Appendf(nil, layout, target.Now.UTC().Format(jsonl.TimeLayout), jsonspan.Quote(target.Title))
 }
 
 type envelope struct {
@@ -106,9 +103,19 @@ type part struct {
 }
 
 func (e *encoder) summaryRecord(change transcript.Change) any {
-	summary := message{"message", "msg_" + change.Copy.ID, "user", []part{{"input_text", change.Summary}}}
+	summary := message{
+		Type:    "message",
+		ID:      "msg_" + change.Copy.ID,
+		Role:    "user",
+		Content: []part{{"input_text", change.Summary}},
+	}
 	if e.flat {
 		return summary
 	}
-	return envelope{change.Copy.Now.UTC().Format(jsonl.TimeLayout), e.nextOrdinal, "response_item", summary}
+	return envelope{
+		Timestamp: change.Copy.Now.UTC().Format(jsonl.TimeLayout),
+		Ordinal:   e.nextOrdinal,
+		Type:      "response_item",
+		Payload:   summary,
+	}
 }

@@ -17,50 +17,56 @@ type history struct {
 	prompts []int
 	// open holds the calls of the current turn that have no result yet.
 	open map[string]bool
-	// unpriced is the position of the answer whose usage is still to come, or -1.
-	unpriced int
-	// shed is set once items have been let go of, so that only a compaction can make the history valid again.
-	shed bool
+	// awaitingUsage is the position of the answer whose usage is still to come, or -1.
+	awaitingUsage int
+	// truncated is set once items have been dropped to bound memory. Only a compaction can then make the history valid again.
+	truncated bool
 }
 
-// mostHeld is far enough past the limit on live items that no rollback brings a history back under it.
-const mostHeld = limits.MaxItems * 5 / 4
+// maxHeldItems is far enough past the limit on live items that no rollback brings a history back under it.
+const maxHeldItems = limits.MaxItems * 5 / 4
 
 func newHistory() *history {
-	return &history{tools: map[string]string{}, open: map[string]bool{}, unpriced: -1}
+	return &history{tools: map[string]string{}, open: map[string]bool{}, awaitingUsage: -1}
 }
 
-// add appends an item, unless it is a result without a call, which the client drops.
+// add appends an item, and reports whether it did. It leaves out a result without a call, as the client does.
 func (h *history) add(item transcript.Item) bool {
 	switch item.Kind {
 	case transcript.Prompt:
-		h.unpriced, h.open, h.prompts = -1, map[string]bool{}, append(h.prompts, len(h.items))
+		h.awaitingUsage = -1
+		h.open = map[string]bool{}
+		h.prompts = append(h.prompts, len(h.items))
 	case transcript.Call:
-		h.tools[item.ID], h.open[item.ID] = item.Tool, true
+		h.tools[item.ID] = item.Tool
+		h.open[item.ID] = true
 	case transcript.Result:
-		var called bool
-		if item.Tool, called = h.tools[item.ID]; !called {
+		tool, called := h.tools[item.ID]
+		if !called {
 			return false
 		}
+		item.Tool = tool
 		delete(h.open, item.ID)
 	default:
 	}
-	if item.Kind.Answer() && h.unpriced < 0 {
-		h.unpriced = len(h.items)
+	if item.Kind.Answer() && h.awaitingUsage < 0 {
+		h.awaitingUsage = len(h.items)
 	}
 	h.items = append(h.items, item)
 	return true
 }
 
-// price gives usage to the answer that waits for it. Usage that is only repeated goes to the last
+// recordUsage gives usage to the answer that waits for it. Usage that is only repeated goes to the last
 // request instead: the client goes by the last count, and in a copy that is the corrected one.
-func (h *history) price(r transcript.Request, repeated bool) {
+func (h *history) recordUsage(r transcript.Request, repeated bool) {
 	switch {
 	case repeated && len(h.requests) > 0:
 		h.requests[len(h.requests)-1].Input = r.Input
-	case !repeated && h.unpriced >= 0:
-		r.Items, r.At = h.unpriced, h.items[h.unpriced].At
-		h.requests, h.unpriced = append(h.requests, r), -1
+	case !repeated && h.awaitingUsage >= 0:
+		r.Items = h.awaitingUsage
+		r.At = h.items[h.awaitingUsage].At
+		h.requests = append(h.requests, r)
+		h.awaitingUsage = -1
 	}
 }
 
@@ -68,7 +74,8 @@ func (h *history) price(r transcript.Request, repeated bool) {
 func (h *history) rollBack(turns int64) []transcript.Item {
 	keep := len(h.items)
 	if left := len(h.prompts) - int(min(turns, int64(len(h.prompts)))); left < len(h.prompts) {
-		keep, h.prompts = h.prompts[left], h.prompts[:left]
+		keep = h.prompts[left]
+		h.prompts = h.prompts[:left]
 	}
 	removed := slices.Clone(h.items[keep:])
 	for _, item := range removed {
@@ -79,7 +86,9 @@ func (h *history) rollBack(turns int64) []transcript.Item {
 	for len(h.requests) > 0 && h.requests[len(h.requests)-1].Items >= keep {
 		h.requests = h.requests[:len(h.requests)-1]
 	}
-	h.items, h.unpriced, h.open = h.items[:keep], -1, map[string]bool{}
+	h.items = h.items[:keep]
+	h.awaitingUsage = -1
+	h.open = map[string]bool{}
 	return removed
 }
 
@@ -93,8 +102,8 @@ func (h *history) newestPrompts() []int {
 	return h.prompts[from:]
 }
 
-// remainder is what a later compaction or result can still need of the history.
-func (h *history) remainder() *history {
+// truncate returns only what a later compaction or result can still need of the history.
+func (h *history) truncate() *history {
 	rest := newHistory()
 	for _, at := range h.newestPrompts() {
 		rest.add(h.items[at])
@@ -102,7 +111,7 @@ func (h *history) remainder() *history {
 	for id := range h.open {
 		rest.tools[id] = h.tools[id]
 	}
-	rest.shed = true
+	rest.truncated = true
 	return rest
 }
 

@@ -12,9 +12,8 @@ type record struct {
 	// outer holds the line's own type. In the old flat layout, which has no envelope, it is the item.
 	outer respitem.Fields
 	// inner is the payload as an item; an event has its type and call id there too.
-	inner respitem.Fields
-	// ids are the payload's thread and session ids.
-	ids [2]jsonspan.Value
+	inner               respitem.Fields
+	threadID, sessionID jsonspan.Value
 	// display holds the outputs that an event repeats for the screen, and displayID the id of the item that has them.
 	display   []transcript.Span
 	displayID jsonspan.Value
@@ -61,9 +60,9 @@ func (r *record) readPayload(c *jsonspan.Cursor) {
 	for key := range c.Members() {
 		switch string(key) {
 		case "thread_id":
-			r.ids[0] = c.Value()
+			r.threadID = c.Value()
 		case "session_id":
-			r.ids[1] = c.Value()
+			r.sessionID = c.Value()
 		case "info":
 			r.info = c.Value()
 		case "replacement_history":
@@ -82,12 +81,17 @@ func (r *record) readPayload(c *jsonspan.Cursor) {
 			r.truncation = c.Value()
 		case "item":
 			for key := range c.Members() {
-				if !r.readDisplay(key, c) && string(key) == "id" {
+				switch {
+				case isDisplayKey(key):
+					r.readDisplay(c)
+				case string(key) == "id":
 					r.displayID = c.Value()
 				}
 			}
 		default:
-			if !r.readDisplay(key, c) {
+			if isDisplayKey(key) {
+				r.readDisplay(c)
+			} else {
 				r.inner.Member(key, c)
 			}
 		}
@@ -95,14 +99,17 @@ func (r *record) readPayload(c *jsonspan.Cursor) {
 	r.payload = c.Since(start)
 }
 
-// readDisplay reads the value at the cursor if key is one under which an event repeats a tool's output.
-func (r *record) readDisplay(key []byte, c *jsonspan.Cursor) bool {
+// isDisplayKey reports whether key is one under which an event repeats a tool's output.
+func isDisplayKey(key []byte) bool {
 	switch string(key) {
 	case "stdout", "stderr", "aggregated_output", "formatted_output":
-		if text := c.Value(); text.IsString() {
-			r.display = append(r.display, text.Span())
-		}
 		return true
 	}
 	return false
+}
+
+func (r *record) readDisplay(c *jsonspan.Cursor) {
+	if text := c.Value(); text.IsString() {
+		r.display = append(r.display, text.Span())
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
 	"github.com/gobstopper/gobstopper/internal/format/respitem"
@@ -16,7 +17,7 @@ var knownTypes = jsonl.Set(`session_meta response_item event_msg turn_context co
 	inter_agent_communication inter_agent_communication_metadata dynamic_tools_updated retained_context
 	security_risk_score realtime_item`)
 
-// scanner plays a rollout from its first line to its last.
+// scanner applies a rollout's records, from its first line to its last.
 type scanner struct {
 	index   *transcript.Index
 	options transcript.Options
@@ -39,23 +40,29 @@ type scanner struct {
 func (s *scanner) scan() error {
 	r := &s.record
 	for c := s.lines.Scan(); c != nil; c = s.lines.Scan() {
-		if r.read(c); !s.lines.Whole(&s.index.Findings) {
+		r.read(c)
+		if !s.lines.Whole(&s.index.Findings) {
 			continue
 		}
-		s.records, s.at = s.records+1, r.timestamp.Time()
+		s.records++
+		s.at = r.timestamp.Time()
 		s.index.Meta.Saw(s.at)
 		if s.index.Meta.ID == "" {
-			s.header()
+			s.readHeader()
 		}
 		if s.paginated && s.records == 2 && !s.index.Meta.Subagent {
 			s.placeTitle()
 		}
-		s.number()
-		if s.play(); len(s.history.items) > mostHeld && !s.options.Past {
-			s.replace(s.history.remainder())
+		s.noteOrdinal()
+		s.noteIDs()
+		s.apply()
+		if len(s.history.items) > maxHeldItems && !s.options.Past {
+			s.replaceHistory(s.history.truncate())
 		}
 	}
-	if s.encoder.end, s.encoder.bom = s.lines.End(), s.lines.HasBOM; s.lines.HasBOM {
+	s.encoder.end = s.lines.End()
+	s.encoder.bom = s.lines.HasBOM
+	if s.lines.HasBOM {
 		s.index.Findings.Add(transcript.Fatal, "byte-order-mark", 1, "the file starts with a byte order mark, which Codex refuses; a copy leaves it out")
 	}
 	if s.index.Meta.ID == "" {
@@ -64,11 +71,13 @@ func (s *scanner) scan() error {
 	return s.lines.Err()
 }
 
-// header reads the record that describes the session, if this is it.
-func (s *scanner) header() {
-	r, meta := &s.record, &s.index.Meta
+// readHeader reads the record that describes the session, if this is it.
+func (s *scanner) readHeader() {
+	r := &s.record
+	meta := &s.index.Meta
 	if r.flatHeader() {
-		meta.ID, s.encoder.flat = r.outer.ID.String(), true
+		meta.ID = r.outer.ID.String()
+		s.encoder.flat = true
 		s.encoder.ids = append(s.encoder.ids, r.outer.ID.Span())
 		s.index.Findings.Add(transcript.Warning, "flat-layout", s.lines.Number, "the session has Codex's first layout, which a copy keeps and current versions of Codex no longer open")
 		return
@@ -80,11 +89,13 @@ func (s *scanner) header() {
 		s.index.Findings.Add(transcript.Fatal, "late-session-meta", s.lines.Number, "session_meta is not the first record, and Codex refuses that")
 	}
 	get := r.payload.Get
-	meta.ID, meta.Dir, meta.Version = r.inner.ID.String(), get("cwd").String(), get("cli_version").String()
+	meta.ID = r.inner.ID.String()
+	meta.Dir = get("cwd").String()
+	meta.Version = get("cli_version").String()
 	meta.Provider = get("model_provider").String()
 	meta.Subagent = get("source").Get("subagent").Raw != nil || get("parent_thread_id").IsString()
 	s.paginated = get("history_mode").Is("paginated")
-	if root := r.ids[1]; root.IsString() && !root.Is(meta.ID) {
+	if root := r.sessionID; root.IsString() && !root.Is(meta.ID) {
 		s.encoder.ids = append(s.encoder.ids, root.Span())
 	}
 	if base := get("history_base"); s.options.Flattened {
@@ -97,15 +108,17 @@ func (s *scanner) header() {
 // placeTitle notes that a copy's title goes before this record, or in its place if it is an earlier copy's.
 func (s *scanner) placeTitle() {
 	r := &s.record
-	if s.encoder.title.Off = r.whole.Off; r.inner.Type.Is("user_message") && string(r.ordinal.Raw) == "0" {
+	s.encoder.title.Off = r.whole.Off
+	if r.inner.Type.Is("user_message") && string(r.ordinal.Raw) == "0" {
 		s.encoder.title.Len = s.lines.Next - r.whole.Off
 		r.ordinal = jsonspan.Value{}
 	}
 }
 
-// number notes the record's ordinal, and the places where it names the session.
-func (s *scanner) number() {
-	r, e := &s.record, s.encoder
+// noteOrdinal notes the record's ordinal, which a copy continues from or renumbers.
+func (s *scanner) noteOrdinal() {
+	r := &s.record
+	e := s.encoder
 	switch {
 	case r.ordinal.Raw != nil && s.options.Flattened:
 		e.ordinals = append(e.ordinals, r.ordinal.Span())
@@ -115,29 +128,38 @@ func (s *scanner) number() {
 	case s.paginated && s.records == 1:
 		s.index.Findings.Add(transcript.Fatal, "no-ordinals", s.lines.Number, "a paginated session has no ordinals, and Codex refuses that")
 	}
+}
+
+// noteIDs notes the places where the record names the session.
+func (s *scanner) noteIDs() {
+	r := &s.record
+	e := s.encoder
 	header := r.kind().Is("session_meta")
 	if header && r.inner.ID.Is(s.index.Meta.ID) {
 		e.ids = append(e.ids, r.inner.ID.Span())
 	}
-	for _, id := range r.ids {
+	for _, id := range [...]jsonspan.Value{r.threadID, r.sessionID} {
 		if id.Is(s.index.Meta.ID) || id.IsString() && s.options.Flattened && !header {
 			e.ids = append(e.ids, id.Span())
 		}
 	}
 }
 
-func (s *scanner) play() {
-	r, meta := &s.record, &s.index.Meta
-	switch kind := r.kind().Text(); string(kind) {
+func (s *scanner) apply() {
+	r := &s.record
+	meta := &s.index.Meta
+	kind := r.kind().Text()
+	switch string(kind) {
 	case "response_item":
 		s.add(r.inner.Item(r.payload.Span()), &r.inner)
 	case "event_msg":
-		s.event()
+		s.applyEvent()
 	case "compacted":
 		s.compact()
 	case "turn_context":
 		meta.Model = cmp.Or(r.model.String(), meta.Model)
-		if s.sendLimit = r.truncation.Get("limit").Int(); r.truncation.Get("mode").Is("tokens") {
+		s.sendLimit = r.truncation.Get("limit").Int()
+		if r.truncation.Get("mode").Is("tokens") {
 			s.sendLimit *= 4
 		}
 		s.sendLimit += s.sendLimit / 5 // the client allows a fifth more than its policy says
@@ -153,7 +175,8 @@ func (s *scanner) play() {
 
 func (s *scanner) add(item transcript.Item, fields *respitem.Fields) {
 	meta := &s.index.Meta
-	item.Line, item.At = s.lines.Number, s.at
+	item.Line = s.lines.Number
+	item.At = s.at
 	switch {
 	case item.Kind == transcript.Result:
 		if limit := cmp.Or(4*s.record.sendLimit, s.sendLimit); limit > 0 {
@@ -162,31 +185,33 @@ func (s *scanner) add(item transcript.Item, fields *respitem.Fields) {
 	case item.Kind == transcript.Prompt && meta.Title == "":
 		meta.Title = content.Title(fields.Content.First)
 	case item.Kind == transcript.Context && meta.Dir == "": // the flat layout names it nowhere else
-		_, rest, _ := bytes.Cut(fields.Content.First.Text(), []byte("<cwd>"))
-		dir, _, _ := bytes.Cut(rest, []byte("</cwd>"))
-		meta.Dir = string(dir)
+		meta.Dir = wording.CodexWorkingDir(fields.Content.First.Text())
 	}
-	if !s.history.add(item) {
+	added := s.history.add(item)
+	if !added {
 		s.index.Findings.Add(transcript.Warning, "result-without-call", item.Line, "a tool result has no call; the client drops it")
 		s.abandon(item)
 	}
 }
 
+// abandon notes the results among items that the client no longer sends.
 func (s *scanner) abandon(items ...transcript.Item) {
 	for _, item := range items {
 		if s.options.Past && item.Kind == transcript.Result {
-			item.Call, item.Sent = -1, cmp.Or(item.Sent, item.Bytes)
+			item.Call = -1
+			item.Sent = cmp.Or(item.Sent, item.Bytes)
 			s.index.Abandoned = append(s.index.Abandoned, item)
 		}
 	}
 }
 
-func (s *scanner) event() {
-	r, meta := &s.record, &s.index.Meta
+func (s *scanner) applyEvent() {
+	r := &s.record
+	meta := &s.index.Meta
 	meta.Window = cmp.Or(r.window.Int(), meta.Window)
 	switch string(r.inner.Type.Text()) {
 	case "token_count":
-		s.count(r.info)
+		s.readTokenCount(r.info)
 	case "thread_settings_applied":
 		meta.Model = cmp.Or(r.model.String(), meta.Model)
 	case "thread_rolled_back":
@@ -204,8 +229,8 @@ func (s *scanner) event() {
 	s.encoder.displays[call] = append(s.encoder.displays[call], r.display...)
 }
 
-// count reads the usage in a token_count event.
-func (s *scanner) count(info jsonspan.Value) {
+// readTokenCount reads the usage in a token_count event.
+func (s *scanner) readTokenCount(info jsonspan.Value) {
 	request := transcript.Request{Model: s.index.Meta.Model}
 	var total jsonspan.Value
 	c := info.Cursor()
@@ -227,20 +252,23 @@ func (s *scanner) count(info jsonspan.Value) {
 					request.Output = c.Value().Int()
 				}
 			}
-			s.encoder.usage, s.encoder.output = c.Since(start).Span(), request.Output
+			s.encoder.usage = c.Since(start).Span()
+			s.encoder.output = request.Output
 		}
 	}
 	if request.Input > 0 {
-		s.history.price(request, total.Raw != nil && bytes.Equal(total.Raw, s.totalUsage))
+		repeated := total.Raw != nil && bytes.Equal(total.Raw, s.totalUsage)
+		s.history.recordUsage(request, repeated)
 		s.totalUsage = append(s.totalUsage[:0], total.Raw...)
 	}
 }
 
-// replace ends the history, and goes on with another.
-func (s *scanner) replace(next *history) {
+// replaceHistory ends the history, and goes on with another.
+func (s *scanner) replaceHistory(next *history) {
 	if old := s.history; s.options.Past || s.fixed == 0 && len(old.requests) > 0 {
 		ended := old.builder().Segment()
-		if s.fixed = cmp.Or(s.fixed, ended.FixedPrompt()); s.options.Past {
+		s.fixed = cmp.Or(s.fixed, ended.FixedPrompt())
+		if s.options.Past {
 			s.index.Earlier = append(s.index.Earlier, ended)
 		}
 	}
@@ -250,8 +278,9 @@ func (s *scanner) replace(next *history) {
 
 // compact replaces the history. Old versions give no replacement, and keep the newest prompts and their summary.
 func (s *scanner) compact() {
-	r, old := &s.record, s.history
-	s.replace(newHistory())
+	r := &s.record
+	old := s.history
+	s.replaceHistory(newHistory())
 	if bytes.HasPrefix(r.replacement.Raw, []byte("[")) {
 		c := r.replacement.Cursor()
 		for range c.Elements() {
@@ -265,5 +294,5 @@ func (s *scanner) compact() {
 		}
 		s.history.add(transcript.Item{Kind: transcript.Prompt, Line: s.lines.Number, At: s.at, Span: r.message.Span(), Bytes: r.message.TextLen()})
 	}
-	s.history.unpriced = -1
+	s.history.awaitingUsage = -1
 }

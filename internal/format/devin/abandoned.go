@@ -13,27 +13,29 @@ import (
 // Abandoned lists what a rows file holds and its export does not: retries, subagents, and the chains
 // from before a compaction. The items' spans are in the rows file, in order.
 func Abandoned(rows transcript.Doc) ([]transcript.Item, error) {
-	var irregular transcript.Findings // Export reports these
-	t, err := readTree(rows, &irregular)
+	var ignored transcript.Findings // Export reports these
+	t, err := readTree(rows, &ignored)
 	if err != nil {
 		return nil, err
 	}
-	t.live(&irregular)
+	t.takeLiveChain(&ignored) // leaves only the dead nodes in the tree
 	var items []transcript.Item
 	tools := map[string]string{}
-	for _, n := range slices.SortedFunc(maps.Values(t.nodes), func(a, b node) int { return cmp.Compare(a.row.Off, b.row.Off) }) {
+	byOffset := func(a, b node) int { return cmp.Compare(a.row.Off, b.row.Off) }
+	for _, n := range slices.SortedFunc(maps.Values(t.nodes), byOffset) {
 		line, err := rows.Bytes(n.row)
 		if err != nil {
 			return nil, err
 		}
-		items = append(items, readMessage(readRow(jsonspan.New(line, n.row.Off))).items(tools)...)
+		m := readMessage(readRow(jsonspan.New(line, n.row.Off)))
+		items = append(items, m.items(tools)...)
 	}
 	return items, nil
 }
 
 var kinds = map[string]transcript.Kind{"user": transcript.Prompt, "assistant": transcript.Text, "tool": transcript.Result}
 
-// items lists the parts of a message. tools gives the tool of each call id so far, and learns the message's own.
+// items lists the parts of a message. tools gives the tool of each call id so far, and the message's own calls are added to it.
 func (m *message) items(tools map[string]string) (items []transcript.Item) {
 	add := func(kind transcript.Kind, id string, v jsonspan.Value) {
 		if v.Raw != nil {

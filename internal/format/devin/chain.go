@@ -36,12 +36,16 @@ func nodeKey(v jsonspan.Value) string {
 }
 
 func readTree(rows transcript.Doc, findings *transcript.Findings) (*tree, error) {
-	t, lines := &tree{nodes: map[string]node{}}, jsonl.NewScanner(rows)
+	t := &tree{nodes: map[string]node{}}
+	lines := jsonl.NewScanner(rows)
 	for c := lines.Scan(); c != nil; c = lines.Scan() {
 		start := c.Pos()
 		r := readRow(c)
-		switch whole := c.Since(start); {
-		case !lines.Whole(findings):
+		whole := c.Since(start)
+		if !lines.Whole(findings) {
+			continue
+		}
+		switch {
 		case r.table.Is(Sessions):
 			t.session = jsonspan.Value{Raw: bytes.Clone(whole.Raw)}
 		case r.table.Is(Nodes):
@@ -57,11 +61,12 @@ func readTree(rows transcript.Doc, findings *transcript.Findings) (*tree, error)
 	return t, lines.Err()
 }
 
-// live returns the rows of the chain that Devin would send, oldest first. It takes them out of the tree.
-func (t *tree) live(findings *transcript.Findings) []transcript.Span {
+// takeLiveChain returns the rows of the chain that Devin would send, oldest first. It takes them out of the tree.
+func (t *tree) takeLiveChain(findings *transcript.Findings) []transcript.Span {
 	id := nodeKey(t.session.Get("main_chain_id"))
 	if _, known := t.nodes[id]; !known {
-		if id = t.newest; id != "" {
+		id = t.newest
+		if id != "" {
 			findings.Add(transcript.Warning, "no-main-chain", 0, "main_chain_id names no message; the chain of the newest message was read")
 		}
 	}
@@ -73,7 +78,8 @@ func (t *tree) live(findings *transcript.Findings) []transcript.Span {
 			break
 		}
 		delete(t.nodes, id) // so that a cycle ends
-		chain, id = append(chain, n.row), n.parent
+		chain = append(chain, n.row)
+		id = n.parent
 	}
 	slices.Reverse(chain)
 	return chain

@@ -85,7 +85,8 @@ func TestTheLiveChain(t *testing.T) {
 func chain(t testing.TB, messages ...string) []byte {
 	parent := "null"
 	for i := range messages {
-		messages[i], parent = fmt.Sprint(i, " ", parent, " ", messages[i]), fmt.Sprint(i)
+		messages[i] = fmt.Sprint(i, " ", parent, " ", messages[i])
+		parent = fmt.Sprint(i)
 	}
 	return rowsOf(t, parent, messages...)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-const opening = `{
+const exportHeader = `{
   "schema_version": "ATIF-v1.7",
   "session_id": %s,
   "agent": {"name": "devin", "version": "unknown", "model_name": %s, "extra": {"cwd": %s}},
@@ -22,7 +22,7 @@ const opening = `{
   "steps": [`
 
 // Export writes the live chain of a rows file as ATIF, a step to a line, and returns what was irregular.
-// The same rows always give the same bytes, and text is copied as the store spelled it.
+// The same rows always give the same bytes, and text is copied as the store wrote it.
 func Export(w io.Writer, rows transcript.Doc) (transcript.Findings, error) {
 	e := &exporter{out: bufio.NewWriterSize(w, 64<<10), usedIDs: map[string]bool{}}
 	t, err := readTree(rows, &e.findings)
@@ -30,8 +30,8 @@ func Export(w io.Writer, rows transcript.Doc) (transcript.Findings, error) {
 		return nil, err
 	}
 	text := func(column string) []byte { return jsonspan.Quote(t.session.Get(column).String()) }
-	fmt.Fprintf(e.out, opening, text("id"), text("model"), text("working_directory"), text("title"))
-	for _, span := range t.live(&e.findings) {
+	fmt.Fprintf(e.out, exportHeader, text("id"), text("model"), text("working_directory"), text("title"))
+	for _, span := range t.takeLiveChain(&e.findings) {
 		line, err := rows.Bytes(span)
 		if err != nil {
 			return nil, err
@@ -52,26 +52,27 @@ func Export(w io.Writer, rows transcript.Doc) (transcript.Findings, error) {
 type exporter struct {
 	out      *bufio.Writer
 	findings transcript.Findings
-	held     []*step
+	pending  []*step
 	written  int
 	usedIDs  map[string]bool
 }
 
 func (e *exporter) add(r row) error {
 	m := readMessage(r)
-	switch role := m.role.String(); role {
+	role := m.role.String()
+	switch role {
 	case "assistant":
 		err := e.flush()
-		e.held = append(e.held, m.answer())
+		e.pending = append(e.pending, m.answer())
 		return err
 	case "tool":
 		e.result(m)
 	case "user", "system":
-		e.held = append(e.held, m.step(role))
+		e.pending = append(e.pending, m.step(role))
 	default:
 		e.warn("unknown-message", r, "is not a message of a known role; it is left out of a copy")
 	}
-	if len(e.held) > 0 && len(e.held[0].Calls) == 0 {
+	if len(e.pending) > 0 && len(e.pending[0].Calls) == 0 {
 		return e.flush()
 	}
 	return nil
@@ -85,26 +86,28 @@ func (e *exporter) warn(code string, r row, message string) {
 func (e *exporter) result(m *message) {
 	id := m.callID.String()
 	var answered *call
-	if len(e.held) > 0 {
-		answered = e.held[0].callOf(id)
+	if len(e.pending) > 0 {
+		answered = e.pending[0].callOf(id)
 	}
 	if answered == nil {
 		e.warn("result-without-call", m.row, "is a tool result that does not follow its call; it is never elided")
-		e.held = append(e.held, m.step("system"))
+		e.pending = append(e.pending, m.step("system"))
 		return
 	}
 	if e.usedIDs[answered.ID] && !answered.answered {
 		answered.ID = id // the call's own id is not unique, and the longer one may be
 	}
-	e.usedIDs[answered.ID], answered.answered = true, true
-	e.held[0].Observation.Results = append(e.held[0].Observation.Results, result{answered.ID, m.text()})
+	e.usedIDs[answered.ID] = true
+	answered.answered = true
+	e.pending[0].Observation.Results = append(e.pending[0].Observation.Results, result{answered.ID, m.text()})
 }
 
 // callOf finds the call with this id, or else one whose id ends in "#" and starts this one.
 func (s *step) callOf(id string) *call {
 	var open, answered *call
 	for i := range s.Calls {
-		switch c := &s.Calls[i]; {
+		c := &s.Calls[i]
+		switch {
 		case c.ID == id:
 			return c
 		case !strings.HasSuffix(c.ID, "#") || !strings.HasPrefix(id, c.ID):
@@ -120,7 +123,7 @@ func (s *step) callOf(id string) *call {
 var verbatim = json.JoinOptions(jsontext.PreserveRawStrings(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 func (e *exporter) flush() error {
-	for _, s := range e.held {
+	for _, s := range e.pending {
 		if e.written > 0 {
 			fmt.Fprint(e.out, ",")
 		}
@@ -131,6 +134,6 @@ func (e *exporter) flush() error {
 			return err
 		}
 	}
-	e.held = nil
+	e.pending = nil
 	return nil
 }

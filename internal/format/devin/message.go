@@ -1,6 +1,7 @@
 package devin
 
 import (
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,7 +53,8 @@ type message struct {
 }
 
 func readMessage(r row) *message {
-	m, c := &message{row: r}, r.message.Cursor()
+	m := &message{row: r}
+	c := r.message.Cursor()
 	for key := range c.Members() {
 		switch string(key) {
 		case "role":
@@ -74,7 +76,8 @@ func readMessage(r row) *message {
 
 // text is the content as ATIF takes it: a string or a list of parts.
 func (m *message) text() jsontext.Value {
-	switch raw := m.content.Raw; {
+	raw := m.content.Raw
+	switch {
 	case raw == nil || string(raw) == "null":
 		return jsontext.Value(`""`)
 	case raw[0] == '"' || raw[0] == '[':
@@ -83,14 +86,15 @@ func (m *message) text() jsontext.Value {
 	return jsonspan.Quote(string(m.content.Raw))
 }
 
-// time is when the message was made, in Unix milliseconds, or 0 if that is not known or RFC 3339 can't spell it.
+// time is when the message was made, in Unix milliseconds, or 0 if that is not known or RFC 3339 can't express it.
 func (m *message) time() int64 {
 	// A row's own time is that of the save that last wrote it.
 	at := time.UnixMilli(m.metadata.Get("created_at").Time())
 	if at.UnixMilli() == 0 {
 		at = time.Unix(m.created.Int(), 0)
 	}
-	if at = at.UTC(); at.Unix() <= 0 || at.Year() <= 0 || at.Year() > 9999 {
+	at = at.UTC()
+	if at.Unix() <= 0 || at.Year() <= 0 || at.Year() > 9999 {
 		return 0
 	}
 	return at.UnixMilli()
@@ -116,7 +120,8 @@ func (m *message) step(source string) *step {
 
 func (m *message) answer() *step {
 	s := m.step("agent")
-	s.Model, s.Reasoning = m.metadata.Get("generation_model").String(), m.reasoning().Raw
+	s.Model = m.metadata.Get("generation_model").String()
+	s.Reasoning = m.reasoning().Raw
 	c := m.calls.Cursor()
 	for range c.Elements() {
 		v := c.Value()
@@ -125,7 +130,8 @@ func (m *message) answer() *step {
 	// Devin counts the cache apart from the input, and ATIF within it.
 	usage := m.metadata.Get("metrics")
 	s.Metrics = metrics{Completion: usage.Get("output_tokens").Int(), Cached: usage.Get("cache_read_tokens").Int()}
-	s.Metrics.Prompt = limits.Add(limits.Add(usage.Get("input_tokens").Int(), usage.Get("cache_creation_tokens").Int()), s.Metrics.Cached)
+	uncached := limits.Add(usage.Get("input_tokens").Int(), usage.Get("cache_creation_tokens").Int())
+	s.Metrics.Prompt = limits.Add(uncached, s.Metrics.Cached)
 	return s
 }
 
@@ -140,5 +146,5 @@ func arguments(v jsonspan.Value) jsontext.Value {
 	if object := asObject(v.Text()); object.Raw != nil {
 		return object.Raw
 	}
-	return append(append(jsontext.Value(`{"input":`), v.Raw...), '}')
+	return slices.Concat([]byte(`{"input":`), v.Raw, []byte("}"))
 }

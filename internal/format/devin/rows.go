@@ -1,6 +1,9 @@
-// Package devin turns one session of Devin's store into files. The rows file holds all
-// that was read of the session, dead branches too; the export is its live chain as ATIF.
-// The store itself is read by package devinstore, so that this one links no SQLite.
+// Package devin makes a session of the Devin agent readable as a file.
+//
+// Devin keeps its sessions as rows of a SQLite database, its store, and everything else here
+// works on files. So a session becomes two: the rows file holds every row that was read, dead
+// branches too, and the export holds the messages that Devin would send, in the Agent Trajectory
+// Interchange Format (ATIF). The store itself is read by package devinstore, so that this one links no SQLite.
 package devin
 
 import (
@@ -40,17 +43,21 @@ func NewRowWriter(w io.Writer) RowWriter { return RowWriter{bufio.NewWriterSize(
 func (w RowWriter) Row(table string, columns []Column) error {
 	line := fmt.Appendf(w.AvailableBuffer(), `{"devin_table":%q`, table)
 	for _, c := range columns {
-		name, value := c.Name, c.Value
+		name := c.Name
+		value := c.Value
 		switch {
 		case value == nil:
 			value = []byte("null")
-		case c.Number || holdsJSON(c.Name) && isObjectLine(value):
+		case c.Number || holdsJSON(c.Name) && isObjectLine(value): // written as it is
 		default:
-			if value = jsonspan.Quote(string(value)); !bytes.Equal(jsonspan.Value{Raw: value}.Text(), c.Value) {
-				name, value = name+"_base64", jsonspan.Quote(base64.StdEncoding.EncodeToString(c.Value))
+			value = jsonspan.Quote(string(c.Value))
+			if decoded := (jsonspan.Value{Raw: value}).Text(); !bytes.Equal(decoded, c.Value) {
+				name += "_base64"
+				value = jsonspan.Quote(base64.StdEncoding.EncodeToString(c.Value))
 			}
 		}
-		line = append(fmt.Appendf(line, ",%q:", name), value...)
+		line = fmt.Appendf(line, ",%q:", name)
+		line = append(line, value...)
 	}
 	_, err := w.Write(append(line, "}\n"...))
 	return err
@@ -65,7 +72,8 @@ func isObjectLine(text []byte) bool {
 // asObject is the JSON object that text holds, or the zero value.
 func asObject(text []byte) jsonspan.Value {
 	c := jsonspan.New(text, 0)
-	if v := c.Value(); c.Finish() == nil && v.Raw[0] == '{' {
+	v := c.Value()
+	if err := c.Finish(); err == nil && v.Raw[0] == '{' {
 		return v
 	}
 	return jsonspan.Value{}
@@ -77,9 +85,9 @@ func IsRows(doc transcript.Doc) bool { return startsWith(doc, `{"devin_table":`)
 // IsStore reports whether doc starts like a SQLite database.
 func IsStore(doc transcript.Doc) bool { return startsWith(doc, "SQLite format 3\x00") }
 
-func startsWith(doc transcript.Doc, opening string) bool {
-	head, err := doc.Bytes(transcript.Span{Len: min(doc.Size, int64(len(jsonl.BOM+opening)))})
-	return err == nil && bytes.HasPrefix(bytes.TrimPrefix(head, []byte(jsonl.BOM)), []byte(opening))
+func startsWith(doc transcript.Doc, prefix string) bool {
+	head, err := doc.Bytes(transcript.Span{Len: min(doc.Size, int64(len(jsonl.BOM+prefix)))})
+	return err == nil && bytes.HasPrefix(bytes.TrimPrefix(head, []byte(jsonl.BOM)), []byte(prefix))
 }
 
 // row is what the export needs of a line of a rows file.
@@ -103,7 +111,8 @@ func readRow(c *jsonspan.Cursor) row {
 			r.created = c.Value()
 		case "chat_message":
 			r.cell = c.Value()
-			if r.message = r.cell; r.cell.IsString() {
+			r.message = r.cell
+			if r.cell.IsString() {
 				r.message = asObject(r.cell.Text())
 			}
 		case "chat_message_base64":

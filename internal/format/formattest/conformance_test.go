@@ -80,7 +80,8 @@ func TestOnlyWhatIsSentIsLive(t *testing.T) {
 		c := sample.Work(2, 70)
 		c.Steps[16].Dead = true
 		c.Steps[17].Prompt = "Not that; try again."
-		c.Steps[8].Compact, c.Steps[8].Prompt = true, "Go on."
+		c.Steps[8].Compact = true
+		c.Steps[8].Prompt = "Go on."
 		loaded := Load(t, f, f.Bytes(t, c))
 		var got, want []string
 		for i, item := range loaded.Items {
@@ -164,7 +165,8 @@ func TestResultsThatShareAnIDAreLeftAlone(t *testing.T) {
 func TestWhatThePersonAndTheAgentWroteStays(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f Format) {
 		c := sample.Work(3, 40)
-		c.Steps[0].Calls[0].Tool, c.Steps[0].Calls[0].Input.Command = "Task", strings.Repeat("a long brief ", 500)
+		c.Steps[0].Calls[0].Tool = "Task"
+		c.Steps[0].Calls[0].Input.Command = strings.Repeat("a long brief ", 500)
 		source := Load(t, f, f.Bytes(t, c))
 		out := elideAll(t, f, source)
 		written := []transcript.Kind{transcript.Prompt, transcript.Text, transcript.Thinking, transcript.Call}

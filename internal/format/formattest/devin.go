@@ -15,7 +15,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// devinExport is a Devin session as the road sees it.
+// devinExport is a Devin session as the engine sees it: exported to ATIF.
 type devinExport struct{ atif.Format }
 
 func (devinExport) Name() string { return "devin" }

@@ -25,7 +25,8 @@ func conversations(t *rapid.T) sample.Conversation {
 	for n := range rapid.IntRange(1, 30).Draw(t, "steps") {
 		step := sample.Step{Text: "Next.", Compact: rapid.IntRange(0, 25).Draw(t, "compact") == 25}
 		if n == 0 || step.Compact || c.Steps[n-1].Dead || len(c.Steps[n-1].Calls) == 0 || rapid.Bool().Draw(t, "prompt") {
-			step.Prompt, step.Dead = "Go on.", n > 0 && !step.Compact && rapid.IntRange(0, 5).Draw(t, "dead") == 5
+			step.Prompt = "Go on."
+			step.Dead = n > 0 && !step.Compact && rapid.IntRange(0, 5).Draw(t, "dead") == 5
 		}
 		for k := range rapid.IntRange(0, 3).Draw(t, "calls") {
 			output := strings.Repeat(rapid.String().Draw(t, "output"), rapid.IntRange(1, 60).Draw(t, "times"))
@@ -66,7 +67,8 @@ func spliceAndUndo(f Format, source *engine.Transcript, data []byte) ([]byte, er
 		between := int(patch.Span.Off) - len(undone)
 		undone = append(append(undone, rest[:between]...), data[patch.Span.Off:patch.Span.End()]...)
 		var found bool
-		if rest, found = bytes.CutPrefix(rest[between:], patch.Data); !found {
+		rest, found = bytes.CutPrefix(rest[between:], patch.Data)
+		if !found {
 			return nil, fmt.Errorf("the patch at %d is not in the output", patch.Span.Off)
 		}
 	}
@@ -108,7 +110,8 @@ func TestUndoingThePatchesGivesTheSource(t *testing.T) {
 func FuzzFormats(fuzz *testing.F) {
 	c := reading(strings.Repeat("stale ", 60))
 	for n := 1; n < len(c.Steps); n++ {
-		c.Steps[n].Text, c.Steps[n].Calls[0].Output = "", "x"
+		c.Steps[n].Text = ""
+		c.Steps[n].Calls[0].Output = "x"
 	}
 	c.Steps[3].Thinking = "Hm."
 	rewound := c

@@ -1,5 +1,6 @@
-// Package formattest registers every format for the tests that run over all of
-// them: the conformance suite, the fuzzers and the correspondence with the Lean model.
+// Package formattest lets one test run over every format, so that none keeps fewer of the
+// product's promises than the others. It lists the formats, each with a writer for made-up
+// conversations. The conformance suite, the fuzzers and the comparison with the Lean model range over that list.
 package formattest
 
 import (
@@ -65,14 +66,14 @@ func Load(t testing.TB, format transcript.Format, data []byte) *engine.Transcrip
 // CopyID is the id of the copies that Commit makes.
 const CopyID = "c0b7c0b7-0000-4000-8000-000000000001"
 
-// Commit takes an admitted cut to memory: as a copy if the format is a saved one.
+// Commit writes an admitted cut to memory: as a copy if the format is a saved one.
 func (f Format) Commit(cut *engine.Cut) (*Memory, error) {
-	var as *transcript.Copy
+	var target *transcript.Copy
 	if f.Saved {
-		as = &transcript.Copy{ID: CopyID, Title: "Copy", Now: time.Date(2026, 3, 3, 0, 0, 0, 0, time.UTC)}
+		target = &transcript.Copy{ID: CopyID, Title: "Copy", Now: time.Date(2026, 3, 3, 0, 0, 0, 0, time.UTC)}
 	}
 	to := new(Memory)
-	return to, cut.Commit(context.Background(), as, to)
+	return to, cut.Commit(context.Background(), target, to)
 }
 
 // Memory is a destination that keeps everything in memory.

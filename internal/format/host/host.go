@@ -1,4 +1,6 @@
-// Package host is the format of the history that a host program gives to the library, or to `gobstopper project`.
+// Package host reads and edits the history of a program that runs its own agent loop, and
+// so has no session file. Such a program, the host, gives the library or `gobstopper project`
+// a plain list of messages, and gets it back with stale tool output replaced.
 package host
 
 import (
@@ -35,7 +37,7 @@ func (Format) Index(doc transcript.Doc, _ transcript.Options) (*transcript.Index
 	if err != nil {
 		return nil, err
 	}
-	index.Encoder = encoder{index.Items, r.reportPatches()}
+	index.Encoder = encoder{items: index.Items, removeReport: r.reportPatches()}
 	return index, nil
 }
 
@@ -44,8 +46,8 @@ type reader struct {
 	c       *jsonspan.Cursor
 	history History
 	task    jsonspan.Value
-	// reported is set if the input has the fields that the output is to be given.
-	reported bool
+	// hasReport is set if the input is an earlier output, and so has the fields that report what was elided.
+	hasReport bool
 	// err is the first thing that is well-formed JSON and yet wrong.
 	err error
 }
@@ -57,11 +59,14 @@ func (r *reader) fail(at int64, err error) {
 }
 
 func (r *reader) read() {
-	start, found := r.c.Pos(), false
+	start := r.c.Pos()
+	found := false
 	for key := range r.c.Members() {
-		switch at := r.c.Pos(); string(key) {
+		at := r.c.Pos()
+		switch string(key) {
 		case "task":
-			if r.task = r.c.Value(); !optionalString(r.task) {
+			r.task = r.c.Value()
+			if !optionalString(r.task) {
 				r.fail(at, errors.New(`"task" must be a string`))
 			}
 		case "messages":
@@ -71,7 +76,7 @@ func (r *reader) read() {
 			found = true
 			r.readMessages()
 		case "elided", "notices":
-			r.reported = true
+			r.hasReport = true
 		}
 	}
 	if !found {
@@ -128,17 +133,17 @@ func optionalString(v jsonspan.Value) bool {
 
 // reportPatches remove the report of an earlier projection, so that the output does not have its fields twice.
 func (r *reader) reportPatches() []transcript.Patch {
-	if !r.reported {
+	if !r.hasReport {
 		return nil
 	}
 	return jsonspan.New(r.data, 0).Value().Without("elided", "notices")
 }
 
 type encoder struct {
-	items  []transcript.Item
-	always []transcript.Patch
+	items        []transcript.Item
+	removeReport []transcript.Patch
 }
 
 func (e encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
-	return append(content.Patches(e.items, change.Replace), e.always...), nil
+	return append(content.Patches(e.items, change.Replace), e.removeReport...), nil
 }

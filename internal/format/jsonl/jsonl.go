@@ -1,5 +1,8 @@
-// Package jsonl reads files that hold one JSON object a line, as people really
-// have them: with a byte order mark, CRLF, blank lines or a torn last line.
+// Package jsonl reads session files that hold one JSON object a line.
+//
+// Such a file may have been saved by an editor, or may still be being written. So the
+// [Scanner] accepts a byte order mark, CRLF and blank lines, and turns a line that is not
+// JSON, or a last line that is incomplete, into a warning and not an error.
 package jsonl
 
 import (
@@ -30,36 +33,46 @@ type Scanner struct {
 	lines  *bufio.Scanner
 	cursor jsonspan.Cursor
 	text   []byte
-	ended  bool
-	err    error
+	// ended is set if the current line has a line feed.
+	ended bool
+	err   error
 }
 
 // NewScanner returns a scanner at the start of doc.
 func NewScanner(doc transcript.Doc) *Scanner {
 	s := &Scanner{lines: bufio.NewScanner(doc.Reader()), ended: true}
 	s.lines.Buffer(make([]byte, min(doc.Size+1, 128<<10)), limits.MaxLineBytes+len("\r\n")+1)
-	s.lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		if i := bytes.IndexByte(data, '\n'); i >= 0 {
-			return i + 1, data[:i+1], nil
-		}
-		if atEOF && len(data) > 0 {
-			return len(data), data, nil
-		}
-		return 0, nil, nil
-	})
+	s.lines.Split(splitAfterNewline)
 	return s
+}
+
+// splitAfterNewline is [bufio.ScanLines] with the line ends kept, so that offsets can be counted.
+func splitAfterNewline(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if i := bytes.IndexByte(data, '\n'); i >= 0 {
+		return i + 1, data[:i+1], nil
+	}
+	if atEOF && len(data) > 0 {
+		return len(data), data, nil
+	}
+	return 0, nil, nil
 }
 
 // Scan moves to the next line and returns a cursor at its start, or nil at the end.
 // What the cursor gives is valid until the next call.
 func (s *Scanner) Scan() *jsonspan.Cursor {
 	for s.lines.Scan() {
-		line, off := s.lines.Bytes(), s.Next
-		s.Number, s.Next, s.ended = s.Number+1, off+int64(len(line)), line[len(line)-1] == '\n'
+		line := s.lines.Bytes()
+		off := s.Next
+		s.Number++
+		s.Next = off + int64(len(line))
+		s.ended = line[len(line)-1] == '\n'
 		if s.Number == 1 && bytes.HasPrefix(line, []byte(BOM)) {
-			line, off, s.HasBOM = line[len(BOM):], int64(len(BOM)), true
+			line = line[len(BOM):]
+			off = int64(len(BOM))
+			s.HasBOM = true
 		}
-		if s.text = bytes.TrimRight(line, "\r\n"); !limits.LineFits(int64(len(s.text))) {
+		s.text = bytes.TrimRight(line, "\r\n")
+		if !limits.LineFits(int64(len(s.text))) {
 			s.err = tooLong(s.Number)
 			return nil
 		}
@@ -68,7 +81,8 @@ func (s *Scanner) Scan() *jsonspan.Cursor {
 			return &s.cursor
 		}
 	}
-	if s.err = s.lines.Err(); errors.Is(s.err, bufio.ErrTooLong) {
+	s.err = s.lines.Err()
+	if errors.Is(s.err, bufio.ErrTooLong) {
 		s.err = tooLong(s.Number + 1)
 	}
 	return nil
@@ -103,12 +117,13 @@ func (s *Scanner) Unknown(findings *transcript.Findings, recordType []byte) {
 }
 
 // End returns the place where records can be added, once the scan is over.
-func (s *Scanner) End() End { return End{s.Next, !s.ended} }
+func (s *Scanner) End() End { return End{offset: s.Next, open: !s.ended} }
 
 // End is the end of a file of lines.
 type End struct {
 	offset int64
-	open   bool
+	// open is set if the last line has no line feed.
+	open bool
 }
 
 // Append returns the patch that adds the records as lines of their own.
@@ -127,11 +142,11 @@ func (e End) Append(records ...any) (transcript.Patch, error) {
 	return transcript.Patch{Span: transcript.Span{Off: e.offset}, Data: lines.Bytes()}, nil
 }
 
-// TimeLayout is how both clients write a record's time, which is always in UTC.
+// TimeLayout is how Claude Code and Codex write a record's time, which is always in UTC.
 const TimeLayout = "2006-01-02T15:04:05.000Z"
 
-// Recognises reports whether claims accepts one of the first lines.
-func Recognises(doc transcript.Doc, claims func(*jsonspan.Cursor) bool) (bool, error) {
+// Recognises reports whether one of the first lines is well formed and passes the test, which reads it.
+func Recognises(doc transcript.Doc, test func(*jsonspan.Cursor) bool) (bool, error) {
 	const tries = 50
 	s := NewScanner(doc)
 	for range tries {
@@ -139,7 +154,8 @@ func Recognises(doc transcript.Doc, claims func(*jsonspan.Cursor) bool) (bool, e
 		if c == nil {
 			break
 		}
-		if claims(c) && c.Finish() == nil {
+		passed := test(c)
+		if passed && c.Finish() == nil {
 			return true, nil
 		}
 	}

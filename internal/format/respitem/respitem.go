@@ -1,11 +1,12 @@
-// Package respitem reads an item of the OpenAI Responses API, which is the
-// same in a request's input and in a record of a Codex session.
+// Package respitem reads an item of the OpenAI Responses API: a message, reasoning, a tool call
+// or its output. An item is the same in an API request and in a record of a Codex session, so
+// both formats index it through this package.
 package respitem
 
 import (
-	"bytes"
 	"cmp"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -57,7 +58,8 @@ func (f *Fields) Member(key []byte, c *jsonspan.Cursor) {
 
 // Item interprets the fields of the item that lies at whole. An item of an unknown type is Context.
 func (f *Fields) Item(whole transcript.Span) transcript.Item {
-	switch kind := string(f.Type.Text()); kind {
+	kind := string(f.Type.Text())
+	switch kind {
 	case "message", "":
 		return f.Content.Item(f.messageKind())
 	case "agent_message":
@@ -69,8 +71,13 @@ func (f *Fields) Item(whole transcript.Span) transcript.Item {
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output":
 		return f.output.Result(f.CallID.String())
 	case "tool_search_output":
-		return transcript.Item{Kind: transcript.Result, Keep: transcript.KeepToolReference,
-			ID: f.CallID.String(), Span: f.tools.Span(), Bytes: int64(len(f.tools.Raw))}
+		return transcript.Item{
+			Kind:  transcript.Result,
+			Keep:  transcript.KeepToolReference,
+			ID:    f.CallID.String(),
+			Span:  f.tools.Span(),
+			Bytes: int64(len(f.tools.Raw)),
+		}
 	case "web_search_call", "image_generation_call":
 		return transcript.Item{Kind: transcript.Text, Span: whole, Bytes: int64(len(f.input.Raw))}
 	}
@@ -81,20 +88,8 @@ func (f *Fields) messageKind() transcript.Kind {
 	if f.role.Is("assistant") {
 		return transcript.Text
 	}
-	if !f.role.Is("user") {
-		return transcript.Context
+	if f.role.Is("user") && !wording.IsCodexContext(content.Head(f.Content.First)) {
+		return transcript.Prompt
 	}
-	head := bytes.TrimSpace(content.Head(f.Content.First))
-	for _, opening := range contextOpenings {
-		if bytes.HasPrefix(head, []byte(opening)) {
-			return transcript.Context
-		}
-	}
-	return transcript.Prompt
-}
-
-// contextOpenings start the messages that Codex sends in a person's role but writes itself.
-var contextOpenings = []string{
-	"<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<turn_aborted>",
-	"<skill>", "<subagent_notification>", "<user_shell_command>", "<recommended_plugins>",
+	return transcript.Context
 }
