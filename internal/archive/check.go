@@ -34,15 +34,17 @@ func (a *Archive) Check(ctx context.Context) (Report, error) {
 	}
 	defer release()
 	c := &checker{archive: a, report: Report{Problems: []Problem{}}, problems: map[string]int{}}
-	c.database(ctx)
-	// Outputs are listed first for the reason that inventory gives.
+	c.checkDatabase(ctx)
+	// Outputs refer to files, so they are listed first: a writer that adds both meanwhile then can't make a file look missing.
 	outputs, err := a.outputRows(ctx, ``)
 	c.note(err)
 	c.inventory, err = a.inventory(ctx)
 	c.note(err)
-	c.records(ctx)
-	c.contents(ctx, outputs)
-	c.report.Snapshots, c.report.Cuts, c.report.Outputs = len(c.snapshots), len(c.cuts), len(outputs)
+	c.checkRecords(ctx)
+	c.checkContents(ctx, outputs)
+	c.report.Snapshots = len(c.snapshots)
+	c.report.Cuts = len(c.cuts)
+	c.report.Outputs = len(outputs)
 	return c.report, c.failure
 }
 
@@ -56,7 +58,8 @@ type checker struct {
 	failure error
 }
 
-// note reports err, if there is one, and returns its entry.
+// note adds damage to the report, and returns its entry for the caller to fill in.
+// Any other error is kept as the check's failure. For that, and for nil, the entry is a throwaway.
 func (c *checker) note(err error) *Problem {
 	if !errors.Is(err, ErrDamaged) {
 		c.failure = cmp.Or(c.failure, err)
@@ -65,13 +68,13 @@ func (c *checker) note(err error) *Problem {
 	message := strings.ReplaceAll(err.Error(), ErrDamaged.Error()+": ", "")
 	if _, known := c.problems[message]; !known {
 		c.problems[message] = len(c.report.Problems)
-		c.report.Problems = append(c.report.Problems, Problem{message, []string{}, []int64{}})
+		c.report.Problems = append(c.report.Problems, Problem{Message: message, Snapshots: []string{}, Cuts: []int64{}})
 	}
 	return &c.report.Problems[c.problems[message]]
 }
 
-// noteIn reports err as affecting every snapshot and cut that needs the file.
-func (c *checker) noteIn(file Hash, err error) {
+// noteForFile reports err as affecting every snapshot and cut that needs the file.
+func (c *checker) noteForFile(file Hash, err error) {
 	if err == nil {
 		return
 	}
@@ -88,7 +91,7 @@ func (c *checker) noteIn(file Hash, err error) {
 	}
 }
 
-func (c *checker) database(ctx context.Context) {
+func (c *checker) checkDatabase(ctx context.Context) {
 	lines, err := collect(ctx, c.archive, scanOne[string], `PRAGMA integrity_check(20)`)
 	c.note(err)
 	for _, line := range lines {
@@ -98,7 +101,7 @@ func (c *checker) database(ctx context.Context) {
 	}
 }
 
-func (c *checker) records(ctx context.Context) {
+func (c *checker) checkRecords(ctx context.Context) {
 	known := map[string]bool{}
 	for _, s := range c.snapshots {
 		known[s.ID] = true
@@ -120,9 +123,9 @@ func (c *checker) records(ctx context.Context) {
 	}
 }
 
-// contents reads every file that is stored or that something names, and the outputs in it.
-func (c *checker) contents(ctx context.Context, outputs []outputRow) {
-	places := map[Hash][]place{}
+// checkContents reads every file that is stored or that something names, and the outputs in it.
+func (c *checker) checkContents(ctx context.Context, outputs []outputRow) {
+	places := map[Hash][]outputSpan{}
 	for hash := range c.files {
 		places[hash] = nil
 	}
@@ -139,40 +142,41 @@ func (c *checker) contents(ctx context.Context, outputs []outputRow) {
 		}
 	}
 	for _, row := range outputs {
-		places[row.file] = append(places[row.file], row.place)
+		places[row.file] = append(places[row.file], row.outputSpan)
 	}
-	verdicts := map[chunk]error{}
+	chunkErrors := map[chunk]error{}
 	for _, file := range slices.SortedFunc(maps.Keys(places), Hash.compare) {
 		if c.failure == nil {
-			c.file(ctx, file, verdicts)
-			c.outputs(ctx, file, places[file])
+			c.checkFile(ctx, file, chunkErrors)
+			c.checkOutputs(ctx, file, places[file])
 		}
 	}
 }
 
-func (c *checker) file(ctx context.Context, file Hash, verdicts map[chunk]error) {
+func (c *checker) checkFile(ctx context.Context, file Hash, chunkErrors map[chunk]error) {
 	chunks, err := c.archive.chunksOf(ctx, file)
-	c.noteIn(file, err)
+	c.noteForFile(file, err)
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
 	for _, chunk := range chunks {
-		if _, read := verdicts[chunk]; !read {
-			_, verdicts[chunk] = c.archive.readChunk(ctx, chunk, buf)
+		if _, read := chunkErrors[chunk]; !read {
+			_, err := c.archive.readChunk(ctx, chunk, buf)
+			chunkErrors[chunk] = err
 			c.report.Bytes += int64(chunk.size)
 		}
-		c.noteIn(file, verdicts[chunk])
+		c.noteForFile(file, chunkErrors[chunk])
 	}
 }
 
-func (c *checker) outputs(ctx context.Context, file Hash, places []place) {
+func (c *checker) checkOutputs(ctx context.Context, file Hash, places []outputSpan) {
 	doc, err := c.archive.Read(ctx, file)
 	if err != nil {
-		c.noteIn(file, err)
+		c.noteForFile(file, err)
 		return
 	}
-	slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.span.Off, b.span.Off) })
+	slices.SortFunc(places, func(a, b outputSpan) int { return cmp.Compare(a.span.Off, b.span.Off) })
 	for _, p := range places {
 		_, err := p.read(doc)
-		c.noteIn(file, err)
+		c.noteForFile(file, err)
 	}
 }

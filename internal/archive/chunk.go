@@ -10,7 +10,7 @@ import (
 	"github.com/zeebo/blake3"
 )
 
-// A chunk is between these sizes, unless it ends a state of a file.
+// A chunk is between these sizes, except that a file's last chunk may be shorter.
 const (
 	minChunk = 256 << 10
 	maxChunk = 1 << 20
@@ -19,7 +19,7 @@ const (
 // workers bounds the chunks that are compressed at once, and with that the memory of a write.
 const workers = 4
 
-// chunk names a run of a file's bytes.
+// chunk identifies a run of a file's bytes.
 type chunk struct {
 	hash Hash
 	size int
@@ -28,8 +28,8 @@ type chunk struct {
 // chunkHash reads every stored byte, so it is BLAKE3: SHA-256 is ten times slower on a processor with no instructions for it.
 func chunkHash(data []byte) Hash { return blake3.Sum256(data) }
 
-// packed is a chunk as it is stored.
-type packed struct {
+// storedChunk is a chunk as it is stored: compressed.
+type storedChunk struct {
 	hash Hash
 	data []byte
 }
@@ -63,7 +63,7 @@ func boundary(data []byte) int {
 }
 
 // insertChunks also replaces a stored chunk, which a writer offers again only if it found it damaged.
-func insertChunks(tx *sql.Tx, chunks []packed) error {
+func insertChunks(tx *sql.Tx, chunks []storedChunk) error {
 	for _, c := range chunks {
 		if _, err := tx.Exec(`INSERT OR REPLACE INTO chunks (hash, data) VALUES (?, ?)`, c.hash[:], c.data); err != nil {
 			return err

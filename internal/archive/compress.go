@@ -59,7 +59,9 @@ const (
 
 func compressS2(data, scratch []byte) []byte {
 	block := s2.Encode(scratch[s2Header:], data)
-	return append(binary.BigEndian.AppendUint32(append(scratch[:0], s2Tag...), crc32.Checksum(block, castagnoli())), block...)
+	header := append(scratch[:0], s2Tag...)
+	header = binary.BigEndian.AppendUint32(header, crc32.Checksum(block, castagnoli()))
+	return append(header, block...)
 }
 
 // decompress reports whether the stored form passed its checksum and was well formed.
@@ -69,7 +71,10 @@ func decompress(stored []byte, into *buffer) ([]byte, bool) {
 		return data, err == nil
 	}
 	block := stored[s2Header:]
-	if size, err := s2.DecodedLen(block); err != nil || size > maxChunk || crc32.Checksum(block, castagnoli()) != binary.BigEndian.Uint32(stored[len(s2Tag):]) {
+	if size, err := s2.DecodedLen(block); err != nil || size > maxChunk {
+		return nil, false
+	}
+	if crc32.Checksum(block, castagnoli()) != binary.BigEndian.Uint32(stored[len(s2Tag):]) {
 		return nil, false
 	}
 	data, err := s2.Decode(into[:], block)

@@ -37,7 +37,8 @@ func writeUntilKilled(dir, name string) error {
 	a, err := Open(dir)
 	for n := 0; err == nil; n++ {
 		s, id := stateOf(name, n), ""
-		if id, err = a.Keep(ctx, s.snapshot()); err == nil {
+		id, err = a.Keep(ctx, s.snapshot())
+		if err == nil {
 			fmt.Println(id)
 			_, err = a.AddCut(ctx, Cut{Conversation: Conversation{Session: name}, At: time.Unix(0, 0)}, s.doc(), s.originals[:1])
 		}
@@ -59,7 +60,8 @@ type writerProcess struct {
 func startWriter(t *testing.T, dir, name string, wrapper ...string) *writerProcess {
 	argv := slices.Concat(wrapper, []string{os.Args[0], name})
 	w := &writerProcess{Cmd: exec.CommandContext(t.Context(), argv[0], argv[1:]...), name: name}
-	w.Env, w.Stderr = append(os.Environ(), writerVariable+"="+dir), os.Stderr
+	w.Env = append(os.Environ(), writerVariable+"="+dir)
+	w.Stderr = os.Stderr
 	w.lines = bufio.NewScanner(sure(w.StdoutPipe()))
 	noError(t, w.Start())
 	return w
@@ -129,7 +131,8 @@ func TestEightWritersPruneAtOnce(t *testing.T) {
 	}
 	noError(t, group.Wait())
 	for _, w := range writers {
-		if w.kill(t); w.kept < 5 {
+		w.kill(t)
+		if w.kept < 5 {
 			t.Errorf("%s ended after %d states", w.name, w.kept)
 		}
 	}

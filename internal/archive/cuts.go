@@ -64,10 +64,17 @@ func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 	if cut.At.IsZero() {
 		cut.At = time.Now()
 	}
-	cut.At, cut.Results = cut.At.UTC(), nil
+	cut.At = cut.At.UTC()
+	cut.Results = nil
 	var values []transcript.Doc
 	for _, o := range originals {
-		cut.Results = append(cut.Results, CutResult{o.Item.ID, o.Item.Tool, o.Hash, o.Marker, o.Item.Span.Len})
+		cut.Results = append(cut.Results, CutResult{
+			Call:   o.Item.ID,
+			Tool:   o.Item.Tool,
+			Hash:   o.Hash,
+			Marker: o.Marker,
+			Length: o.Item.Span.Len,
+		})
 		values = append(values, doc.Slice(o.Item.Span), transcript.FromBytes([]byte("\n")))
 	}
 	w := &writer{archive: a}
@@ -90,21 +97,21 @@ func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	if err != nil {
 		return err
 	}
-	places := make([]place, len(cut.Results))
+	places := make([]outputSpan, len(cut.Results))
 	for i, span := range cut.Spans() {
-		places[i] = place{cut.Results[i].Hash, span}
+		places[i] = outputSpan{cut.Results[i].Hash, span}
 	}
 	if err := insertOutputs(tx, file, cut.File, places); err != nil {
 		return err
 	}
-	record, hash, err := seal(cut)
+	record, hash, err := encodeRecord(cut)
 	if err != nil {
 		return err
 	}
 	if err := tx.QueryRow(`INSERT INTO cuts (hash, record) VALUES (?, ?) RETURNING id`, hash[:], record).Scan(&cut.ID); err != nil {
 		return err
 	}
-	return touch(tx, cut.Conversation, cut.At, []int64{cut.ID})
+	return recordUse(tx, cut.Conversation, cut.At, []int64{cut.ID})
 }
 
 // Spans says where each result's value lies in the cut's file.
@@ -131,27 +138,35 @@ func (a *Archive) cutRows(ctx context.Context, after int64) ([]cutRow, error) {
 
 func (r cutRow) decode() (Cut, error) {
 	cut := Cut{ID: r.id}
-	if sha256.Sum256(r.record) != r.hash || json.Unmarshal(r.record, &cut) != nil {
-		return cut, damaged("the record of cut %d does not match its hash", r.id)
+	if sha256.Sum256(r.record) == r.hash {
+		if err := json.Unmarshal(r.record, &cut); err == nil {
+			return cut, nil
+		}
 	}
-	return cut, nil
+	return cut, damaged("the record of cut %d does not match its hash", r.id)
 }
 
 // CutsAfter lists the cuts, of every conversation, whose ID is above id, oldest first. Zero gives them all.
-// With an error that is [ErrDamaged] it still gives those that are whole.
+// With an error that is [ErrDamaged] it still gives those that are intact.
 func (a *Archive) CutsAfter(ctx context.Context, id int64) ([]Cut, error) {
 	rows, err := a.cutRows(ctx, id)
 	return decodeAll(rows, cutRow.decode, err)
 }
 
-func touch(tx *sql.Tx, c Conversation, at time.Time, cuts []int64) error {
+// recordUse notes that a conversation was used at this time, and relies on these cuts.
+func recordUse(tx *sql.Tx, c Conversation, at time.Time, cuts []int64) error {
 	_, err := tx.Exec(`INSERT INTO conversations (client, session, dir, used) VALUES (?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET used = max(used, excluded.used), dir = iif(excluded.dir = '', dir, excluded.dir)`,
 		c.Client, c.Session, c.Dir, at.UnixMilli())
-	for i := 0; i < len(cuts) && err == nil; i++ {
-		_, err = tx.Exec(`INSERT OR IGNORE INTO uses (client, session, cut) VALUES (?, ?, ?)`, c.Client, c.Session, cuts[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, cut := range cuts {
+		if _, err := tx.Exec(`INSERT OR IGNORE INTO uses (client, session, cut) VALUES (?, ?, ?)`, c.Client, c.Session, cut); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ChangeState replaces a small value of the proxy's own for a conversation. No other writer comes between the value that
@@ -168,7 +183,7 @@ func (a *Archive) ChangeState(ctx context.Context, c Conversation, at time.Time,
 		if err != nil {
 			return err
 		}
-		if err := touch(tx, c, at, cuts); err != nil {
+		if err := recordUse(tx, c, at, cuts); err != nil {
 			return err
 		}
 		hash := sha256.Sum256(state)
@@ -199,12 +214,13 @@ type StoredState struct {
 	State []byte
 }
 
-// States lists the conversations that have a state. With an error that is [ErrDamaged] it still gives those that are whole.
+// States lists the conversations that have a state. With an error that is [ErrDamaged] it still gives those that are intact.
 func (a *Archive) States(ctx context.Context) ([]StoredState, error) {
 	scan := func(rows *sql.Rows, s *StoredState) error { return rows.Scan(&s.Client, &s.Session, &s.Dir, &s.State) }
 	rows, err := collect(ctx, a, scan, `SELECT client, session, dir, state FROM conversations WHERE state IS NOT NULL`)
-	return decodeAll(rows, func(s StoredState) (_ StoredState, err error) {
-		s.State, err = checkState(s.Conversation, s.State)
-		return s, err
-	}, err)
+	decode := func(s StoredState) (StoredState, error) {
+		state, err := checkState(s.Conversation, s.State)
+		return StoredState{Conversation: s.Conversation, State: state}, err
+	}
+	return decodeAll(rows, decode, err)
 }

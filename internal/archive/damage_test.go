@@ -15,7 +15,9 @@ import (
 
 func TestAFlippedByteIsNeverReturnedAsGood(t *testing.T) {
 	t.Parallel()
-	ctx, s, live := t.Context(), newSample("saved", 20_000), newSample("live", 6_000)
+	ctx := t.Context()
+	s := newSample("saved", 20_000)
+	live := newSample("live", 6_000)
 	a := sure(Open(t.TempDir()))
 	id := sure(a.Keep(ctx, s.snapshot()))
 	cut := sure(a.AddCut(ctx, Cut{Conversation: Conversation{Session: "live"}}, live.doc(), live.originals))
@@ -49,7 +51,9 @@ func TestAFlippedByteIsNeverReturnedAsGood(t *testing.T) {
 		})
 	}
 
-	whole, random, noticed := sure(os.ReadFile(a.Path())), rand.New(rand.NewPCG(3, 4)), 0
+	whole := sure(os.ReadFile(a.Path()))
+	random := rand.New(rand.NewPCG(3, 4))
+	noticed := 0
 	for flips := 0; flips < 100; {
 		at := random.IntN(len(whole))
 		if whole[at] == 0 { // most of a small database is empty
@@ -70,7 +74,8 @@ func TestAFlippedByteIsNeverReturnedAsGood(t *testing.T) {
 				t.Errorf("byte %d: read %d is right: %v, with the error %v; check reported damage: %v", at, n, right, err, reported)
 			}
 		}
-		if noError(t, reader.Close()); reported {
+		noError(t, reader.Close())
+		if reported {
 			noticed++
 		}
 	}
@@ -80,7 +85,9 @@ func TestAFlippedByteIsNeverReturnedAsGood(t *testing.T) {
 }
 
 func TestCheckNamesTheSnapshotsAndAddingAgainMendsThem(t *testing.T) {
-	a, ctx, s := openAt(t, t.TempDir()), t.Context(), newSample("hurt", 50_000)
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	s := newSample("hurt", 50_000)
 	first := sure(a.Keep(ctx, s.snapshot()))
 	second := sure(a.Keep(ctx, s.grow(50_000).snapshot()))
 	sure(a.Keep(ctx, newSample("spared", 1000).snapshot()))

@@ -27,7 +27,8 @@ const chunkEntrySize = sha256.Size + 4
 func (l chunkList) encode() []byte {
 	data := make([]byte, 0, len(l)*chunkEntrySize)
 	for _, c := range l {
-		data = binary.BigEndian.AppendUint32(append(data, c.hash[:]...), uint32(c.size))
+		data = append(data, c.hash[:]...)
+		data = binary.BigEndian.AppendUint32(data, uint32(c.size))
 	}
 	return data
 }
@@ -67,32 +68,32 @@ func (a *Archive) chunksOf(ctx context.Context, file Hash) (chunkList, error) {
 	return decodeChunks(rows[0]), nil
 }
 
-// Piece is a run of a stored file that can be skimmed by itself. Files that share bytes share pieces.
-type Piece struct {
+// FileChunk is one chunk of a stored file, with its place in that file. Files that share bytes share chunks.
+type FileChunk struct {
 	Hash Hash
 	Span transcript.Span
 }
 
-// Pieces lists the pieces of a file, in order.
-func (a *Archive) Pieces(ctx context.Context, file Hash) ([]Piece, error) {
+// Chunks lists the chunks of a file, in order.
+func (a *Archive) Chunks(ctx context.Context, file Hash) ([]FileChunk, error) {
 	chunks, err := a.chunksOf(ctx, file)
-	pieces := make([]Piece, len(chunks))
+	placed := make([]FileChunk, len(chunks))
 	var off int64
 	for i, c := range chunks {
-		pieces[i] = Piece{c.hash, transcript.Span{Off: off, Len: int64(c.size)}}
+		placed[i] = FileChunk{c.hash, transcript.Span{Off: off, Len: int64(c.size)}}
 		off += int64(c.size)
 	}
-	return pieces, err
+	return placed, err
 }
 
-// Skim lends a piece's bytes to look. They are checked only by a checksum, which is
-// enough to choose what to read: whatever is handed on must come from [Archive.Read].
-func (a *Archive) Skim(ctx context.Context, p Piece, look func(data []byte)) error {
+// ScanChunk calls scan with a chunk's bytes, which are valid until it returns. They are checked only by a checksum,
+// which is enough to choose what to read: whatever is shown or written must come from [Archive.Read].
+func (a *Archive) ScanChunk(ctx context.Context, c FileChunk, scan func(data []byte)) error {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
-	data, err := a.unpack(ctx, chunk{p.Hash, int(p.Span.Len)}, buf)
+	data, err := a.unpack(ctx, chunk{c.Hash, int(c.Span.Len)}, buf)
 	if err == nil {
-		look(data)
+		scan(data)
 	}
 	return err
 }
@@ -103,7 +104,8 @@ func (a *Archive) Read(ctx context.Context, file Hash) (transcript.Doc, error) {
 	if err != nil {
 		return transcript.Doc{}, err
 	}
-	r := &fileReader{load: func(c chunk, into *buffer) ([]byte, error) { return a.readChunk(ctx, c, into) }, chunks: chunks}
+	load := func(c chunk, into *buffer) ([]byte, error) { return a.readChunk(ctx, c, into) }
+	r := &fileReader{load: load, chunks: chunks}
 	var size int64
 	for _, c := range chunks {
 		size += int64(c.size)
@@ -116,12 +118,14 @@ func (a *Archive) Read(ctx context.Context, file Hash) (transcript.Doc, error) {
 type fileReader struct {
 	load   func(chunk, *buffer) ([]byte, error)
 	chunks chunkList
-	ends   []int64
+	// ends holds the offset in the file at which each chunk ends.
+	ends []int64
 
 	mu     sync.Mutex
 	buffer *buffer
-	at     int
-	data   []byte
+	// data is the chunk at position at, decompressed into buffer.
+	at   int
+	data []byte
 }
 
 func (r *fileReader) ReadAt(p []byte, off int64) (done int, err error) {
@@ -142,7 +146,8 @@ func (r *fileReader) ReadAt(p []byte, off int64) (done int, err error) {
 			}
 		}
 		n := copy(p[done:], r.data[len(r.data)-int(r.ends[i]-off):])
-		done, off = done+n, off+int64(n)
+		done += n
+		off += int64(n)
 	}
 	return done, nil
 }

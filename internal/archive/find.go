@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// named is something that a person can name: a snapshot, a session or a copy.
-type named struct {
+// candidate is something that a person can name: a snapshot, a session or a copy.
+type candidate struct {
 	kind, id string
 	path     string
 	// snapshot is the one that restoring it gives.
@@ -19,26 +19,27 @@ type named struct {
 
 // pick finds the entry that has name as its id, else as a path, else as the start of its id alone.
 // Where several have the id or the path, the first wins.
-func pick(name string, entries []named) (named, error) {
-	path := absolute(name)
-	for _, exact := range []func(named) bool{
-		func(e named) bool { return e.id == name },
-		func(e named) bool { return e.path == path },
-	} {
-		if i := slices.IndexFunc(entries, exact); i >= 0 && name != "" {
-			return entries[i], nil
-		}
+func pick(name string, entries []candidate) (candidate, error) {
+	if name == "" {
+		return candidate{}, notFound(name)
 	}
-	matches := map[string]named{}
+	if i := slices.IndexFunc(entries, func(e candidate) bool { return e.id == name }); i >= 0 {
+		return entries[i], nil
+	}
+	path := absolute(name)
+	if i := slices.IndexFunc(entries, func(e candidate) bool { return e.path == path }); i >= 0 {
+		return entries[i], nil
+	}
+	matches := map[string]candidate{}
 	for _, e := range slices.Backward(entries) {
-		if name != "" && strings.HasPrefix(e.id, name) {
+		if strings.HasPrefix(e.id, name) {
 			matches[e.id] = e
 		}
 	}
 	ids := slices.Sorted(maps.Keys(matches))
 	switch len(ids) {
 	case 0:
-		return named{}, fmt.Errorf("%s is %w; `gobstopper archive list` shows what is", name, ErrNotFound)
+		return candidate{}, notFound(name)
 	case 1:
 		return matches[ids[0]], nil
 	}
@@ -46,13 +47,17 @@ func pick(name string, entries []named) (named, error) {
 	for _, id := range ids {
 		fmt.Fprintf(&list, "\n  %s %s", matches[id].kind, id)
 	}
-	return named{}, fmt.Errorf("%s is ambiguous; it starts the ids of:%s", name, &list)
+	return candidate{}, fmt.Errorf("%s is ambiguous; it starts the ids of:%s", name, &list)
+}
+
+func notFound(name string) error {
+	return fmt.Errorf("%s is %w; `gobstopper archive list` shows what is", name, ErrNotFound)
 }
 
 // Find returns the snapshot that a name stands for. The id or path of a copy stands for the snapshot that
 // it was made from, and that of any other session for its last archived state. An id may be shortened.
 func (a *Archive) Find(ctx context.Context, name string) (Snapshot, error) {
-	rows, err := a.snapshotRows(ctx, `ORDER BY added DESC, rowid DESC`)
+	rows, err := a.snapshotRows(ctx, newestFirst)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -60,13 +65,13 @@ func (a *Archive) Find(ctx context.Context, name string) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, err
 	}
-	var entries, subagents []named // a session comes before its subagents, which may carry its id
+	var entries, subagents []candidate // a session comes before its subagents, which may have its id
 	for _, c := range copies {
-		entries = append(entries, named{"copy", c.ID, c.Path, c.Snapshot})
+		entries = append(entries, candidate{kind: "copy", id: c.ID, path: c.Path, snapshot: c.Snapshot})
 	}
 	for _, row := range rows {
-		entries = append(entries, named{"snapshot", row.id, "", row.id})
-		session := named{"session", row.session, row.path, row.id}
+		entries = append(entries, candidate{kind: "snapshot", id: row.id, snapshot: row.id})
+		session := candidate{kind: "session", id: row.session, path: row.path, snapshot: row.id}
 		if s, _ := row.decode(); s.Subagent {
 			subagents = append(subagents, session)
 		} else {
@@ -93,17 +98,18 @@ func (s Session) Is(id, path string) bool {
 
 // FindSession returns the archived or proxied session that has this id or path, or this snapshot. An id may be shortened.
 func (a *Archive) FindSession(ctx context.Context, name string) (Session, error) {
-	rows, err := a.snapshotRows(ctx, `ORDER BY added DESC, rowid DESC`)
-	conversations, failure := a.conversations(ctx)
-	if err := errors.Join(err, failure); err != nil {
+	rows, err := a.snapshotRows(ctx, newestFirst)
+	conversations, conversationsErr := a.conversations(ctx)
+	if err := errors.Join(err, conversationsErr); err != nil {
 		return Session{}, err
 	}
-	var entries []named
+	var entries []candidate
 	for _, row := range rows {
-		entries = append(entries, named{"snapshot", row.id, "", row.id}, named{"session", row.session, row.path, row.id})
+		entries = append(entries, candidate{kind: "snapshot", id: row.id, snapshot: row.id})
+		entries = append(entries, candidate{kind: "session", id: row.session, path: row.path, snapshot: row.id})
 	}
 	for _, c := range conversations {
-		entries = append(entries, named{kind: "session", id: c.Session})
+		entries = append(entries, candidate{kind: "session", id: c.Session})
 	}
 	entry, err := pick(name, entries)
 	if err != nil {

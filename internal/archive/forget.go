@@ -63,17 +63,19 @@ func forget(v *inventory, session Session) Forgotten {
 	return f
 }
 
+// related returns the candidates that repeat some of what is forgotten.
 func (v *inventory) related(candidates []Snapshot, session Session, f *Forgotten) []Snapshot {
-	held := map[chunk]bool{}
+	forgotten := map[chunk]bool{}
 	for _, s := range f.Snapshots {
 		for _, c := range v.chunksIn(&s) {
-			held[c] = true
+			forgotten[c] = true
 		}
 	}
 	return slices.DeleteFunc(candidates, func(s Snapshot) bool {
-		return !slices.ContainsFunc(f.Copies, func(c Copy) bool { return c.ID == s.Session }) &&
-			!slices.ContainsFunc(v.copies, func(c Copy) bool { return c.Snapshot == s.ID && session.Is(c.ID, c.Path) }) &&
-			!slices.ContainsFunc(v.chunksIn(&s), func(c chunk) bool { return held[c] })
+		isCopy := slices.ContainsFunc(f.Copies, func(c Copy) bool { return c.ID == s.Session })
+		isSource := slices.ContainsFunc(v.copies, func(c Copy) bool { return c.Snapshot == s.ID && session.Is(c.ID, c.Path) })
+		sharesChunk := slices.ContainsFunc(v.chunksIn(&s), func(c chunk) bool { return forgotten[c] })
+		return !isCopy && !isSource && !sharesChunk
 	})
 }
 

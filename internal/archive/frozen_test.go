@@ -31,7 +31,9 @@ var (
 func frozenPath(version int) string { return fmt.Sprintf("testdata/version%d.db.zst", version) }
 
 func writeFrozen(t *testing.T) {
-	ctx, a, side := t.Context(), openAt(t, t.TempDir()), filepath.Join(t.TempDir(), "side")
+	ctx := t.Context()
+	a := openAt(t, t.TempDir())
+	side := filepath.Join(t.TempDir(), "side")
 	noError(t, os.WriteFile(side, frozenSide, 0o600))
 	sure(a.Keep(ctx, transcript.Snapshot{
 		Client: "claude", Format: "claude", Path: "/sessions/saved.jsonl", CopyID: "copy", CopyPath: "/sessions/copy.jsonl",

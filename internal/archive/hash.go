@@ -43,17 +43,19 @@ func (h *Hash) Scan(value any) error {
 
 // hashRange gives the least and the greatest hash that start with these hexadecimal digits.
 func hashRange(prefix string) (low, high Hash, ok bool) {
-	rest := hex.EncodedLen(len(low)) - len(prefix)
-	ok = len(prefix) >= shortestPrefix && rest >= 0 &&
-		low.UnmarshalText([]byte(prefix+strings.Repeat("0", rest))) == nil &&
-		high.UnmarshalText([]byte(prefix+strings.Repeat("f", rest))) == nil
-	return low, high, ok
+	missing := hex.EncodedLen(len(low)) - len(prefix)
+	if len(prefix) < shortestPrefix || missing < 0 {
+		return Hash{}, Hash{}, false
+	}
+	lowErr := low.UnmarshalText([]byte(prefix + strings.Repeat("0", missing)))
+	highErr := high.UnmarshalText([]byte(prefix + strings.Repeat("f", missing)))
+	return low, high, lowErr == nil && highErr == nil
 }
 
 func (h Hash) compare(other Hash) int { return bytes.Compare(h[:], other[:]) }
 
-// seal encodes a record and gives the hash that later proves it whole.
-func seal(record any) ([]byte, Hash, error) {
+// encodeRecord gives a record's JSON, and the hash by which damage to it is later noticed.
+func encodeRecord(record any) ([]byte, Hash, error) {
 	data, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
 	return data, sha256.Sum256(data), err
 }

@@ -11,8 +11,8 @@ import (
 // inventory is everything in the archive but the chunks' bytes and the list of outputs.
 type inventory struct {
 	// snapshots are in the order of Snapshots.
-	snapshots     []keptSnapshot
-	cuts          []keptCut
+	snapshots     []listedSnapshot
+	cuts          []listedCut
 	copies        []Copy
 	conversations []conversation
 	uses          []use
@@ -21,13 +21,13 @@ type inventory struct {
 	chunks map[Hash]int64
 }
 
-// keptSnapshot is a snapshot, or what its row says about it if its record is damaged.
-type keptSnapshot struct {
+// listedSnapshot is a snapshot, or what its row says about it if its record is damaged.
+type listedSnapshot struct {
 	Snapshot
 	damage error
 }
 
-type keptCut struct {
+type listedCut struct {
 	Cut
 	damage error
 }
@@ -48,6 +48,7 @@ type conversationKey struct{ client, session string }
 
 func (c Conversation) key() conversationKey { return conversationKey{c.Client, c.Session} }
 
+// use says that a conversation relies on a cut.
 type use struct {
 	conversationKey
 	cut int64
@@ -61,6 +62,11 @@ func (a *Archive) conversations(ctx context.Context) ([]conversation, error) {
 		return err
 	}
 	return collect(ctx, a, scan, `SELECT client, session, dir, used FROM conversations`)
+}
+
+func (a *Archive) uses(ctx context.Context) ([]use, error) {
+	scan := func(rows *sql.Rows, u *use) error { return rows.Scan(&u.client, &u.session, &u.cut) }
+	return collect(ctx, a, scan, `SELECT client, session, cut FROM uses`)
 }
 
 func (a *Archive) filesAfter(ctx context.Context, id int64) ([]storedFile, error) {
@@ -77,24 +83,26 @@ func (a *Archive) filesAfter(ctx context.Context, id int64) ([]storedFile, error
 // meanwhile can't make anything look missing. With an error it gives what it could read.
 func (a *Archive) inventory(ctx context.Context) (*inventory, error) {
 	v := &inventory{files: map[Hash]storedFile{}, chunks: map[Hash]int64{}}
-	var errs [7]error
-	v.copies, errs[0] = a.Copies(ctx)
-	v.uses, errs[1] = collect(ctx, a, func(rows *sql.Rows, u *use) error { return rows.Scan(&u.client, &u.session, &u.cut) },
-		`SELECT client, session, cut FROM uses`)
-	v.conversations, errs[2] = a.conversations(ctx)
-	errs[3], errs[4] = v.readSnapshots(ctx, a), v.readCuts(ctx, a)
-	errs[5], errs[6] = v.readFiles(ctx, a), v.readChunks(ctx, a)
-	return v, errors.Join(errs[:]...)
+	var copiesErr, usesErr, conversationsErr error
+	v.copies, copiesErr = a.Copies(ctx)
+	v.uses, usesErr = a.uses(ctx)
+	v.conversations, conversationsErr = a.conversations(ctx)
+	snapshotsErr := v.readSnapshots(ctx, a)
+	cutsErr := v.readCuts(ctx, a)
+	filesErr := v.readFiles(ctx, a)
+	chunksErr := v.readChunks(ctx, a)
+	return v, errors.Join(copiesErr, usesErr, conversationsErr, snapshotsErr, cutsErr, filesErr, chunksErr)
 }
 
 func (v *inventory) readSnapshots(ctx context.Context, a *Archive) error {
-	rows, err := a.snapshotRows(ctx, `ORDER BY added DESC, rowid DESC`)
+	rows, err := a.snapshotRows(ctx, newestFirst)
 	for _, row := range rows {
 		s, damage := row.decode()
 		if damage != nil {
-			s.Session, s.Path = row.session, row.path
+			s.Session = row.session
+			s.Path = row.path
 		}
-		v.snapshots = append(v.snapshots, keptSnapshot{s, damage})
+		v.snapshots = append(v.snapshots, listedSnapshot{s, damage})
 	}
 	return err
 }
@@ -103,7 +111,7 @@ func (v *inventory) readCuts(ctx context.Context, a *Archive) error {
 	rows, err := a.cutRows(ctx, 0)
 	for _, row := range rows {
 		cut, damage := row.decode()
-		v.cuts = append(v.cuts, keptCut{cut, damage})
+		v.cuts = append(v.cuts, listedCut{cut, damage})
 	}
 	return err
 }

@@ -22,12 +22,12 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 		return "", err
 	}
 	defer release()
-	k := &keeper{writer: writer{archive: a, held: true}, files: map[Hash]chunkList{}}
+	k := &snapshotWriter{writer: writer{archive: a, held: true}, files: map[Hash]chunkList{}}
 	s, err := k.snapshot(ctx, in)
 	if err != nil {
 		return "", err
 	}
-	record, hash, err := seal(s)
+	record, hash, err := encodeRecord(s)
 	if err != nil {
 		return "", err
 	}
@@ -38,19 +38,19 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 	return s.ID, nil
 }
 
-// keeper gathers the files of one snapshot.
-type keeper struct {
+// snapshotWriter gathers the files of one snapshot.
+type snapshotWriter struct {
 	writer
 	files map[Hash]chunkList
 }
 
-func (k *keeper) snapshot(ctx context.Context, in transcript.Snapshot) (*Snapshot, error) {
+func (k *snapshotWriter) snapshot(ctx context.Context, in transcript.Snapshot) (*Snapshot, error) {
 	s := &Snapshot{
 		Client: in.Client, Format: in.Format, Session: in.Meta.ID, Title: in.Meta.Title, Dir: in.Meta.Dir,
 		Model: in.Meta.Model, Path: absolute(in.Path), Subagent: in.Meta.Subagent, Updated: in.Meta.Updated.UTC(),
 	}
 	if s.Updated.Year() < 0 || s.Updated.Year() > 9999 {
-		s.Updated = time.Time{} // RFC 3339 can't spell it
+		s.Updated = time.Time{} // RFC 3339 has no such year
 	}
 	last, err := k.archive.lastState(ctx, s)
 	if err != nil {
@@ -88,7 +88,7 @@ func (a *Archive) lastState(ctx context.Context, s *Snapshot) (Snapshot, error) 
 	return last, nil
 }
 
-func (k *keeper) file(ctx context.Context, doc transcript.Doc, last File) (File, error) {
+func (k *snapshotWriter) file(ctx context.Context, doc transcript.Doc, last File) (File, error) {
 	earlier, err := k.archive.chunksOf(ctx, last.Hash)
 	if err != nil && !errors.Is(err, ErrDamaged) {
 		return File{}, err
@@ -102,7 +102,7 @@ func (k *keeper) file(ctx context.Context, doc transcript.Doc, last File) (File,
 	return file, nil
 }
 
-func (k *keeper) sideFile(ctx context.Context, side transcript.SideFile, last Snapshot) (File, error) {
+func (k *snapshotWriter) sideFile(ctx context.Context, side transcript.SideFile, last Snapshot) (File, error) {
 	opened, err := os.Open(side.Path)
 	if err != nil {
 		return File{}, err
@@ -119,13 +119,13 @@ func (k *keeper) sideFile(ctx context.Context, side transcript.SideFile, last Sn
 	return k.file(ctx, transcript.Doc{ReaderAt: opened, Size: info.Size()}, earlier)
 }
 
-func (k *keeper) commit(tx *sql.Tx, s *Snapshot, record []byte, in transcript.Snapshot) error {
+func (k *snapshotWriter) commit(tx *sql.Tx, s *Snapshot, record []byte, in transcript.Snapshot) error {
 	if err := k.flush(tx); err != nil {
 		return err
 	}
-	places := make([]place, len(in.Originals))
+	places := make([]outputSpan, len(in.Originals))
 	for i, original := range in.Originals {
-		places[i] = place{original.Hash, original.Item.Span}
+		places[i] = outputSpan{original.Hash, original.Item.Span}
 	}
 	for _, file := range s.Files() {
 		id, err := insertFile(tx, k.files[file.Hash])
@@ -138,8 +138,8 @@ func (k *keeper) commit(tx *sql.Tx, s *Snapshot, record []byte, in transcript.Sn
 	}
 	now := time.Now().UnixMilli()
 	_, err := tx.Exec(`INSERT OR REPLACE INTO snapshots (id, session, path, added, record) VALUES (?, ?, ?, ?, ?)`, s.ID, s.Session, s.Path, now, record)
-	if err == nil && in.CopyID+in.CopyPath != "" {
-		err = insertCopy(tx, Copy{in.CopyID, in.CopyPath, s.ID})
+	if err == nil && (in.CopyID != "" || in.CopyPath != "") {
+		err = insertCopy(tx, Copy{ID: in.CopyID, Path: in.CopyPath, Snapshot: s.ID})
 	}
 	return err
 }

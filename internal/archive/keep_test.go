@@ -70,7 +70,8 @@ func TestDerivedDocumentsAndSideFiles(t *testing.T) {
 	oneLine := bytes.Repeat([]byte("no line feed "), 200_000)
 	noError(t, os.WriteFile(side, oneLine, 0o600))
 	in := s.snapshot()
-	in.Source, in.Derived = transcript.FromBytes(nil), true
+	in.Source = transcript.FromBytes(nil)
+	in.Derived = true
 	in.Side = []transcript.SideFile{{Name: "id/out.txt", Path: side}, {Name: "id/gone.txt", Path: side + ".gone"}}
 	id := sure(a.Keep(t.Context(), in))
 	wantSource(t, a, id, nil)
@@ -83,7 +84,9 @@ func TestDerivedDocumentsAndSideFiles(t *testing.T) {
 
 func TestCutsComeBackInOrder(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
-	a, other, s := openAt(t, dir), openAt(t, dir), newSample("live", 50_000)
+	a := openAt(t, dir)
+	other := openAt(t, dir)
+	s := newSample("live", 50_000)
 	c := Conversation{Client: "claude", Session: "live", Dir: "/project"}
 	first := sure(a.AddCut(ctx, Cut{Conversation: c, Reason: "it pays", Withheld: [][]byte{{0xff, 0}}}, s.doc(), s.originals[:2]))
 	second := sure(a.AddCut(ctx, Cut{Conversation: c}, s.doc(), s.originals[2:]))
@@ -105,7 +108,9 @@ func TestCutsComeBackInOrder(t *testing.T) {
 
 func TestAChangeOfStateIsGivenTheStoredOneUnlessThatIsDamaged(t *testing.T) {
 	t.Parallel()
-	ctx, a, c := t.Context(), openAt(t, t.TempDir()), Conversation{Client: "claude", Session: "live"}
+	ctx := t.Context()
+	a := openAt(t, t.TempDir())
+	c := Conversation{Client: "claude", Session: "live"}
 	grow := func(want string) {
 		t.Helper()
 		noError(t, a.ChangeState(ctx, c, time.Now(), func(stored []byte) ([]byte, error) { return append(stored, 'x'), nil }))

@@ -22,16 +22,16 @@ type Output struct {
 	Files []Hash
 }
 
-// place is where in a file an output lies.
-type place struct {
+// outputSpan is where in a file an output lies.
+type outputSpan struct {
 	hash Hash
 	span transcript.Span
 }
 
 // insertOutputs writes its rows in key order and several at a time, since a large session has thousands.
-func insertOutputs(tx *sql.Tx, id int64, file File, places []place) error {
+func insertOutputs(tx *sql.Tx, id int64, file File, places []outputSpan) error {
 	const perStatement = 16
-	slices.SortFunc(places, func(a, b place) int { return a.hash.compare(b.hash) })
+	slices.SortFunc(places, func(a, b outputSpan) int { return a.hash.compare(b.hash) })
 	var insert *sql.Stmt
 	args := make([]any, 0, 1+3*perStatement)
 	for batch := range slices.Chunk(places, perStatement) {
@@ -58,7 +58,7 @@ func insertOutputs(tx *sql.Tx, id int64, file File, places []place) error {
 }
 
 type outputRow struct {
-	place
+	outputSpan
 	file Hash
 }
 
@@ -84,7 +84,7 @@ func (a *Archive) Output(ctx context.Context, ref string) (Output, error) {
 	case rows[0].hash.compare(low) < 0 || rows[0].hash.compare(high) > 0:
 		return Output{}, damaged("the list of outputs is out of order")
 	}
-	return a.firstWhole(ctx, rows)
+	return a.firstIntact(ctx, rows)
 }
 
 // OutputByHash returns the output that has this hash.
@@ -92,13 +92,10 @@ func (a *Archive) OutputByHash(ctx context.Context, hash [32]byte) (Output, erro
 	return a.Output(ctx, fmt.Sprintf("%x", hash))
 }
 
-// firstWhole reads an output from the first of its places that is not damaged.
-func (a *Archive) firstWhole(ctx context.Context, rows []outputRow) (output Output, err error) {
+// firstIntact reads an output from the first of its places that is not damaged.
+func (a *Archive) firstIntact(ctx context.Context, rows []outputRow) (output Output, err error) {
 	for _, row := range rows {
-		var doc transcript.Doc
-		if doc, err = a.Read(ctx, row.file); err == nil {
-			output, err = row.read(doc)
-		}
+		output, err = a.readOutput(ctx, row)
 		if !errors.Is(err, ErrDamaged) {
 			break
 		}
@@ -109,7 +106,15 @@ func (a *Archive) firstWhole(ctx context.Context, rows []outputRow) (output Outp
 	return output, err
 }
 
-func (p place) read(doc transcript.Doc) (Output, error) {
+func (a *Archive) readOutput(ctx context.Context, row outputRow) (Output, error) {
+	doc, err := a.Read(ctx, row.file)
+	if err != nil {
+		return Output{}, err
+	}
+	return row.read(doc)
+}
+
+func (p outputSpan) read(doc transcript.Doc) (Output, error) {
 	if !limits.SpanFits(0, p.span.Off, p.span.Len, doc.Size) {
 		return Output{}, damaged("output %s lies outside its file", p.hash)
 	}

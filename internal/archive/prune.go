@@ -41,17 +41,21 @@ func (keep Retention) choose(v *inventory) *Removal {
 			r.conversations[c.key()] = true
 		}
 	}
-	staying, heirs := map[string]bool{}, map[string][]*Snapshot{}
+	staying := map[string]bool{}
+	// newer holds, for each session, its snapshots that stay so far. The newest come first.
+	newer := map[string][]*Snapshot{}
 	for i := range v.snapshots {
 		s := &v.snapshots[i]
-		later := heirs[s.Lineage()]
-		switch heir := slices.IndexFunc(later, func(l *Snapshot) bool { return v.supersedes(l, &s.Snapshot) }); {
+		later := newer[s.Lineage()]
+		successor := slices.IndexFunc(later, func(l *Snapshot) bool { return v.supersedes(l, &s.Snapshot) })
+		switch {
 		case s.damage != nil:
 			staying[s.ID] = true
-		case heir >= 0:
-			r.heirs[s.Doc.Hash] = later[heir].Doc.Hash
+		case successor >= 0:
+			r.successors[s.Doc.Hash] = later[successor].Doc.Hash
 		case !s.Added.Before(keep.Before):
-			staying[s.ID], heirs[s.Lineage()] = true, append(later, &s.Snapshot)
+			staying[s.ID] = true
+			newer[s.Lineage()] = append(later, &s.Snapshot)
 		}
 	}
 	keep.pin(v, staying)
@@ -80,7 +84,8 @@ func (keep Retention) pin(v *inventory, staying map[string]bool) {
 		}
 		for _, c := range v.copies {
 			if archived[c.ID] && !staying[c.Snapshot] {
-				staying[c.Snapshot], grew = true, true
+				staying[c.Snapshot] = true
+				grew = true
 			}
 		}
 	}

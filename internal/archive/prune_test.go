@@ -27,13 +27,16 @@ func everythingOld(onDisk ...string) Retention {
 
 func keepCopy(t *testing.T, a *Archive, s *sample, copyID string) string {
 	in := s.snapshot()
-	in.CopyID, in.CopyPath = copyID, copyID+".jsonl"
+	in.CopyID = copyID
+	in.CopyPath = copyID + ".jsonl"
 	return sure(a.Keep(t.Context(), in))
 }
 
 // An original that expires with time leaves its marker pointing at nothing.
 func TestTimeAloneRemovesNoByteOfASnapshot(t *testing.T) {
-	a, ctx, s := openAt(t, t.TempDir()), t.Context(), newSample("grows", 20_000)
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	s := newSample("grows", 20_000)
 	early, first := *s, keepCopy(t, a, s, "deleted copy")
 	grown := s.grow(20_000).snapshot()
 	grown.Originals = nil
@@ -56,7 +59,9 @@ func TestTimeAloneRemovesNoByteOfASnapshot(t *testing.T) {
 }
 
 func TestPruneKeepsWhatACopyOfACopyPointsAt(t *testing.T) {
-	a, ctx, empty := openAt(t, t.TempDir()), t.Context(), sizeOf(openAt(t, t.TempDir()))
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	empty := sizeOf(openAt(t, t.TempDir()))
 	source, copied := newSample("source", 2<<20), newSample("first copy", 20_000)
 	keepCopy(t, a, source, "first copy")
 	keepCopy(t, a, copied, "second copy")
@@ -76,7 +81,9 @@ func TestPruneKeepsWhatACopyOfACopyPointsAt(t *testing.T) {
 }
 
 func TestPruneKeepsTheCutsOfConversationsThatLive(t *testing.T) {
-	a, ctx, keep := openAt(t, t.TempDir()), t.Context(), everythingOld("on disk")
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	keep := everythingOld("on disk")
 	recently, longAgo := keep.Now.AddDate(0, 0, -89), keep.Now.AddDate(0, 0, -91)
 	cut := func(name string, at time.Time) int64 {
 		s := newSample(name, 5_000)
@@ -105,12 +112,14 @@ func TestPruneWaitsForAWriterAndAProxyDoesNotWaitForPrune(t *testing.T) {
 		t.Errorf("prune under a writer gives %v", err)
 	}
 	release()
-	defer sure(a.exclude(t.Context()))()
+	defer sure(a.lockExclusive(t.Context()))()
 	sure(a.AddCut(t.Context(), Cut{}, s.doc(), s.originals))
 }
 
 func TestACutMadeDuringAPruneKeepsItsChunks(t *testing.T) {
-	a, ctx, s := openAt(t, t.TempDir()), t.Context(), newSample("live", 5_000)
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	s := newSample("live", 5_000)
 	sure(a.AddCut(ctx, Cut{}, s.doc(), s.originals))
 	v := sure(a.inventory(ctx))
 	r := everythingOld().choose(v)
@@ -167,12 +176,15 @@ func TestForgetLeavesNoTrace(t *testing.T) {
 }
 
 func TestFind(t *testing.T) {
-	a, ctx, s := openAt(t, t.TempDir()), t.Context(), newSample("session-a", 1000)
+	a := openAt(t, t.TempDir())
+	ctx := t.Context()
+	s := newSample("session-a", 1000)
 	first := keepCopy(t, a, s, "session-copy")
 	in := s.grow(1000).snapshot()
 	in.Path = "a.jsonl"
 	last := sure(a.Keep(ctx, in))
-	in.Path, in.Meta.Subagent = "agent.jsonl", true
+	in.Path = "agent.jsonl"
+	in.Meta.Subagent = true
 	subagent := sure(a.Keep(ctx, in))
 	sure(a.Keep(ctx, newSample("session-copy", 1000).snapshot()))
 	for name, want := range map[string]string{

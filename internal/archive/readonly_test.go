@@ -22,7 +22,7 @@ func boundByModes(t *testing.T) bool {
 	return false
 }
 
-// readOnlyCopy copies an archive's folder as it is at this moment, and takes away the right to write there.
+// readOnlyCopy copies an archive's folder as it is now, and takes away the right to write there.
 func readOnlyCopy(t *testing.T, a *Archive) string {
 	dir := t.TempDir()
 	for _, entry := range sure(os.ReadDir(a.dir)) {

@@ -52,13 +52,14 @@ func (a *Archive) Resolve(ctx context.Context, ref string) (Output, error) {
 		return Output{}, err
 	}
 	if parts[2] == "@" {
-		return Output{content.Output{Text: raw}, raw, files}, nil
+		return Output{Output: content.Output{Text: raw}, Raw: raw, Files: files}, nil
 	}
 	c := jsonspan.New(raw, 0)
-	if c.Value(); c.Finish() != nil {
+	c.Value()
+	if c.Finish() != nil {
 		return Output{}, fmt.Errorf("%s is %w: no value starts and ends there", ref, ErrNotFound)
 	}
-	return Output{content.Decode(raw), raw, files}, nil
+	return Output{Output: content.Decode(raw), Raw: raw, Files: files}, nil
 }
 
 // Holders lists the files in which a marker's ref for this hash finds its output.

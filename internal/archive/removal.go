@@ -18,16 +18,16 @@ type Removal struct {
 
 	conversations map[conversationKey]bool
 	cuts          map[int64]bool
-	// heirs gives, for the document of a superseded snapshot, the later one that takes over its outputs.
-	heirs  map[Hash]Hash
-	files  []storedFile
-	chunks map[Hash]bool
+	// successors gives, for the document of a superseded snapshot, the later one that takes over its outputs.
+	successors map[Hash]Hash
+	files      []storedFile
+	chunks     map[Hash]bool
 	// keptFiles are the files that stay.
 	keptFiles map[Hash]storedFile
 }
 
 func newRemoval() *Removal {
-	return &Removal{conversations: map[conversationKey]bool{}, cuts: map[int64]bool{}, heirs: map[Hash]Hash{}}
+	return &Removal{conversations: map[conversationKey]bool{}, cuts: map[int64]bool{}, successors: map[Hash]Hash{}}
 }
 
 // complete adds to the chosen snapshots, cuts and conversations whatever only they needed.
@@ -47,27 +47,30 @@ func (r *Removal) complete(v *inventory) {
 	for hash := range v.chunks {
 		r.chunks[hash] = true
 	}
-	r.spare(slices.Collect(maps.Values(r.keptFiles)))
+	r.keepChunksOf(slices.Collect(maps.Values(r.keptFiles)))
 	for hash := range r.chunks {
 		r.Bytes += v.chunks[hash]
 	}
 }
 
 func (r *Removal) chooseFiles(v *inventory) {
-	going := map[string]bool{}
+	removed := map[string]bool{}
 	for _, s := range r.Snapshots {
-		going[s.ID] = true
+		removed[s.ID] = true
 	}
 	// needed has an entry for each file that some record names. A damaged record may name any of the others.
-	needed, doubt := map[Hash]bool{}, false
+	needed := map[Hash]bool{}
+	keepsDamagedRecord := false
 	note := func(stays bool, damage error, files ...File) {
-		doubt = doubt || stays && damage != nil
+		if stays && damage != nil {
+			keepsDamagedRecord = true
+		}
 		for _, f := range files {
 			needed[f.Hash] = needed[f.Hash] || stays
 		}
 	}
 	for _, s := range v.snapshots {
-		note(!going[s.ID], s.damage, s.Files()...)
+		note(!removed[s.ID], s.damage, s.Files()...)
 	}
 	for _, cut := range v.cuts {
 		note(!r.cuts[cut.ID], cut.damage, cut.File)
@@ -76,7 +79,7 @@ func (r *Removal) chooseFiles(v *inventory) {
 	for hash, f := range v.files {
 		// A row whose hash is damaged still keeps its chunks.
 		stays, named := needed[hash]
-		if stays || !named && (doubt || needed[f.chunks.file().Hash]) {
+		if stays || !named && (keepsDamagedRecord || needed[f.chunks.file().Hash]) {
 			r.keptFiles[hash] = f
 		} else {
 			r.files = append(r.files, f)
@@ -84,7 +87,8 @@ func (r *Removal) chooseFiles(v *inventory) {
 	}
 }
 
-func (r *Removal) spare(files []storedFile) {
+// keepChunksOf takes the chunks of these files off the list of those to delete.
+func (r *Removal) keepChunksOf(files []storedFile) {
 	for _, f := range files {
 		for _, c := range f.chunks {
 			delete(r.chunks, c.hash)
@@ -92,10 +96,10 @@ func (r *Removal) spare(files []storedFile) {
 	}
 }
 
-// remove carries out what choose picks. The records go in one transaction, with the choice made inside it.
+// remove deletes what choose picks. The records go in one transaction, with the choice made inside it.
 // The chunks follow in short ones; any that a crash leaves behind go with the next removal.
 func (a *Archive) remove(ctx context.Context, choose func(*inventory) *Removal) (*Removal, error) {
-	release, err := a.exclude(ctx)
+	release, err := a.lockExclusive(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -131,15 +135,15 @@ func (r *Removal) deleteRecords(tx *sql.Tx, v *inventory) (err error) {
 	for id := range r.cuts {
 		exec(`DELETE FROM cuts WHERE id = ?`, id)
 	}
-	exec(`CREATE TEMP TABLE heirs (file INTEGER PRIMARY KEY, heir INTEGER)`)
+	exec(`CREATE TEMP TABLE successors (file INTEGER PRIMARY KEY, successor INTEGER)`)
 	for _, f := range r.files {
 		exec(`DELETE FROM files WHERE id = ?`, f.id)
-		if heir, ok := r.heirs[f.hash]; ok {
-			exec(`INSERT INTO heirs VALUES (?, ?)`, f.id, v.files[heir].id)
+		if successor, ok := r.successors[f.hash]; ok {
+			exec(`INSERT INTO successors VALUES (?, ?)`, f.id, v.files[successor].id)
 		}
 	}
-	exec(`INSERT OR IGNORE INTO outputs (hash, file, start, length) SELECT hash, heir, start, length FROM outputs JOIN heirs USING (file)`)
-	exec(`DROP TABLE heirs`)
+	exec(`INSERT OR IGNORE INTO outputs (hash, file, start, length) SELECT hash, successor, start, length FROM outputs JOIN successors USING (file)`)
+	exec(`DROP TABLE successors`)
 	exec(`DELETE FROM outputs WHERE file NOT IN (SELECT id FROM files)`)
 	exec(`DELETE FROM copies WHERE snapshot NOT IN (SELECT id FROM snapshots)`)
 	exec(`DELETE FROM uses WHERE cut NOT IN (SELECT id FROM cuts)`)
@@ -156,14 +160,17 @@ func (a *Archive) deleteChunks(ctx context.Context, r *Removal) error {
 		err := a.write(ctx, func(tx *sql.Tx) error {
 			// A proxy does not wait for a removal, so a new cut may need one of these chunks again.
 			added, err := a.within(tx).filesAfter(ctx, lastFile)
-			r.spare(added)
-			for _, hash := range batch {
-				if err == nil && r.chunks[hash] {
-					_, err = tx.Exec(`DELETE FROM chunks WHERE hash = ?`, hash[:])
-				}
-			}
 			if err != nil {
 				return err
+			}
+			r.keepChunksOf(added)
+			for _, hash := range batch {
+				if !r.chunks[hash] {
+					continue
+				}
+				if _, err := tx.Exec(`DELETE FROM chunks WHERE hash = ?`, hash[:]); err != nil {
+					return err
+				}
 			}
 			// The pragma gives back one page for each row that is read from it.
 			_, err = collect(ctx, a.within(tx), func(*sql.Rows, *struct{}) error { return nil }, `PRAGMA incremental_vacuum`)

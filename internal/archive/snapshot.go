@@ -51,7 +51,7 @@ func (s *Snapshot) Files() []File {
 	return files
 }
 
-// Lineage is the same for every state of one session. A subagent's transcript may carry
+// Lineage is the same for every state of one session. A subagent's transcript may have
 // its parent's id, and a session may have none, so the file's name tells those apart.
 func (s *Snapshot) Lineage() string {
 	if s.Subagent || s.Session == "" {
@@ -69,6 +69,8 @@ type snapshotRow struct {
 	record            []byte
 }
 
+const newestFirst = `ORDER BY added DESC, rowid DESC`
+
 func (a *Archive) snapshotRows(ctx context.Context, clauses string, args ...any) ([]snapshotRow, error) {
 	scan := func(rows *sql.Rows, r *snapshotRow) error {
 		return rows.Scan(&r.id, &r.session, &r.path, &r.added, &r.record)
@@ -78,15 +80,17 @@ func (a *Archive) snapshotRows(ctx context.Context, clauses string, args ...any)
 
 func (r snapshotRow) decode() (Snapshot, error) {
 	s := Snapshot{ID: r.id, Added: time.UnixMilli(r.added)}
-	if Hash(sha256.Sum256(r.record)).String() != r.id || json.Unmarshal(r.record, &s) != nil {
-		return s, damaged("the record of snapshot %q does not match its hash", r.id)
+	if Hash(sha256.Sum256(r.record)).String() == r.id {
+		if err := json.Unmarshal(r.record, &s); err == nil {
+			return s, nil
+		}
 	}
-	return s, nil
+	return s, damaged("the record of snapshot %q does not match its hash", r.id)
 }
 
-// Snapshots lists the snapshots, the last archived first. With an error that is [ErrDamaged] it still gives those that are whole.
+// Snapshots lists the snapshots, the last archived first. With an error that is [ErrDamaged] it still gives those that are intact.
 func (a *Archive) Snapshots(ctx context.Context) ([]Snapshot, error) {
-	rows, err := a.snapshotRows(ctx, `ORDER BY added DESC, rowid DESC`)
+	rows, err := a.snapshotRows(ctx, newestFirst)
 	return decodeAll(rows, snapshotRow.decode, err)
 }
 

@@ -68,7 +68,8 @@ func sqliteCode(err error) int {
 
 // explain adds the archive's path and the next step to an error of SQLite's.
 func (a *Archive) explain(err error) error {
-	switch code := sqliteCode(err); {
+	code := sqliteCode(err)
+	switch {
 	case code == sqlite3.SQLITE_OK:
 		return err
 	case code == sqlite3.SQLITE_READONLY_ROLLBACK:

@@ -25,12 +25,12 @@ type writer struct {
 	held bool
 
 	mu      sync.Mutex
-	pending []packed
+	pending []storedChunk
 	size    int
 }
 
-// add takes in a document. As far as it starts like earlier, an older state of the same
-// file, it is split at the same places, so that only what was appended is new.
+// add splits a document into chunks, and queues or stores them. As far as it starts like earlier, an older
+// state of the same file, it is split at the same places, so that only what was appended is new.
 func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList) (chunkList, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(workers, runtime.GOMAXPROCS(0)))
@@ -45,7 +45,8 @@ func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList)
 		if err != nil {
 			return nil, cmp.Or(group.Wait(), err)
 		}
-		list, off = append(list, c), off+int64(c.size)
+		list = append(list, c)
+		off += int64(c.size)
 		group.Go(func() error {
 			defer buffers.Put(buf)
 			return w.store(ctx, c, buf[:c.size], compress)
@@ -56,23 +57,26 @@ func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList)
 
 // nextChunk reads the chunk at off into buf. It uses up earlier, and drops it where the document departs from it.
 func nextChunk(doc transcript.Doc, off int64, buf *buffer, earlier *chunkList) (chunk, error) {
-	most := int(min(maxChunk, doc.Size-off))
-	if len(*earlier) > 0 && (*earlier)[0].size <= most {
+	limit := int(min(maxChunk, doc.Size-off))
+	if len(*earlier) > 0 && (*earlier)[0].size <= limit {
 		c := (*earlier)[0]
-		if err := doc.Fill(buf[:c.size], off); err != nil || chunkHash(buf[:c.size]) == c.hash {
+		if err := doc.Fill(buf[:c.size], off); err != nil {
+			return chunk{}, err
+		}
+		if chunkHash(buf[:c.size]) == c.hash {
 			*earlier = (*earlier)[1:]
-			return c, err
+			return c, nil
 		}
 	}
 	*earlier = nil
-	// Most chunks end long before the most, and what is read past the end is read again for the next.
+	// Read a little at a time: most chunks are far below the limit, and what is read past the end is read again for the next.
 	for have := 0; ; {
-		data := buf[:min(max(have, minChunk)+minChunk/2, most)]
+		data := buf[:min(max(have, minChunk)+minChunk/2, limit)]
 		if err := doc.Fill(data[have:], off+int64(have)); err != nil {
 			return chunk{}, err
 		}
 		have = len(data)
-		if size := boundary(data); size < have || have == most {
+		if size := boundary(data); size < have || have == limit {
 			return chunk{chunkHash(data[:size]), size}, nil
 		}
 	}
@@ -80,14 +84,15 @@ func nextChunk(doc transcript.Doc, off int64, buf *buffer, earlier *chunkList) (
 
 func (w *writer) store(ctx context.Context, c chunk, data []byte, compress compressor) error {
 	if w.held {
-		if whole, err := w.archive.has(ctx, c, data); whole || err != nil {
+		if stored, err := w.archive.hasIntact(ctx, c, data); stored || err != nil {
 			return err
 		}
 	}
-	p := packed{c.hash, compress.pack(data)}
+	p := storedChunk{c.hash, compress.pack(data)}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.pending, w.size = append(w.pending, p), w.size+len(p.data)
+	w.pending = append(w.pending, p)
+	w.size += len(p.data)
 	if !w.held || w.size < batchBytes {
 		return nil
 	}
@@ -96,12 +101,13 @@ func (w *writer) store(ctx context.Context, c chunk, data []byte, compress compr
 
 func (w *writer) flush(tx *sql.Tx) error {
 	pending := w.pending
-	w.pending, w.size = nil, 0
+	w.pending = nil
+	w.size = 0
 	return insertChunks(tx, pending)
 }
 
-// has reports whether a chunk is stored and whole. A new snapshot never rests on a damaged chunk: it mends it.
-func (a *Archive) has(ctx context.Context, c chunk, data []byte) (bool, error) {
+// hasIntact reports whether a chunk is stored and undamaged. A damaged one counts as missing, so that the writer replaces it.
+func (a *Archive) hasIntact(ctx context.Context, c chunk, data []byte) (bool, error) {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
 	stored, err := a.unpack(ctx, c, buf)

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// anchor is text that a match must hold, and that JSON spells in only two ways: as it is, or with \u escapes.
+// anchor is text that a match must hold, and that JSON can write in only two ways: as it is, or with \u escapes.
 type anchor struct {
 	text []rune
 	// fold is set if case does not matter. The text is then one letter, or has no cased letter outside ASCII.
@@ -16,7 +16,7 @@ type anchor struct {
 
 // required returns anchors of which every match holds at least one, or nil if it finds none.
 func required(re *syntax.Regexp) []anchor {
-	const mostAnchors = 16
+	const maxAnchors = 16
 	var anchors []anchor
 	switch re.Op {
 	case syntax.OpLiteral:
@@ -29,14 +29,16 @@ func required(re *syntax.Regexp) []anchor {
 		}
 	case syntax.OpConcat:
 		for _, sub := range re.Sub {
-			if other := required(sub); shortest(other) > shortest(anchors) {
+			other := required(sub)
+			if shortest(other) > shortest(anchors) {
 				anchors = other
 			}
 		}
 	case syntax.OpAlternate:
 		for _, sub := range re.Sub {
 			other := required(sub)
-			if anchors = append(anchors, other...); other == nil || len(anchors) > mostAnchors {
+			anchors = append(anchors, other...)
+			if other == nil || len(anchors) > maxAnchors {
 				return nil
 			}
 		}
@@ -57,12 +59,13 @@ func longestAnchor(literal []rune, fold bool) []anchor {
 	start := 0
 	for i, r := range literal {
 		// These have short escapes, or stand for bytes that were not Unicode.
-		spelledOtherwise := r < ' ' || r == '"' || r == '\\' || r == '/' || r == utf8.RuneError
+		hasOtherForm := r < ' ' || r == '"' || r == '\\' || r == '/' || r == utf8.RuneError
 		switch {
-		case spelledOtherwise:
+		case hasOtherForm:
 			start = i + 1
 		case fold && r >= utf8.RuneSelf && unicode.SimpleFold(r) != r:
-			if start = i + 1; best == nil {
+			start = i + 1
+			if best == nil {
 				best = literal[i : i+1]
 			}
 		case i+1-start > len(best):
@@ -72,11 +75,11 @@ func longestAnchor(literal []rune, fold bool) []anchor {
 	if best == nil {
 		return nil
 	}
-	return []anchor{{best, fold}}
+	return []anchor{{text: best, fold: fold}}
 }
 
-// spellings returns every rune that may stand for one of the anchor's.
-func (a anchor) spellings() []rune {
+// variants returns every rune that may stand for one of the anchor's.
+func (a anchor) variants() []rune {
 	all := slices.Clone(a.text)
 	for _, r := range a.text {
 		for other := unicode.SimpleFold(r); a.fold && other != r; other = unicode.SimpleFold(other) {

@@ -20,11 +20,14 @@ import (
 // BenchmarkSearch searches 1 GB of sessions, of which one in ten holds the text, beside `zstd -dc | grep -F` on the same sessions.
 func BenchmarkSearch(b *testing.B) {
 	const text = "connection refused"
-	s, dir, encoder := newShelf(b), b.TempDir(), must(zstd.NewWriter(nil))
+	s := newShelf(b)
+	dir := b.TempDir()
+	encoder := must(zstd.NewWriter(nil))
 	var size int64
 	for n := uint64(0); size < 1e9; n++ {
 		c := sample.Work(n, 1500)
-		if c.Start = c.Start.Add(time.Duration(n) * 24 * time.Hour); n%10 == 0 {
+		c.Start = c.Start.Add(time.Duration(n) * 24 * time.Hour)
+		if n%10 == 0 {
 			c.Steps[1001].Calls[0].Output += "dial tcp: " + text
 		}
 		format := []string{"claude", "codex", "claude"}[n%3]

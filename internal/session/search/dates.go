@@ -31,16 +31,21 @@ func ParseTime(text string, now time.Time) (time.Time, error) {
 // Between sets the query's dates from texts that ParseTime reads, of which either may be empty. A day given as until is included.
 func (q *Query) Between(since, until string, now time.Time) (err error) {
 	if since != "" {
-		q.Since, err = ParseTime(since, now)
-	}
-	if until != "" && err == nil {
-		q.Until, err = ParseTime(until, now)
-		if _, notADay := time.Parse(time.DateOnly, until); notADay == nil {
-			q.Until = q.Until.AddDate(0, 0, 1)
-		}
-		if err == nil && since != "" && !q.Since.Before(q.Until) {
-			return fmt.Errorf("no time is both since %s and until %s", since, until)
+		if q.Since, err = ParseTime(since, now); err != nil {
+			return err
 		}
 	}
-	return err
+	if until == "" {
+		return nil
+	}
+	if q.Until, err = ParseTime(until, now); err != nil {
+		return err
+	}
+	if _, err := time.Parse(time.DateOnly, until); err == nil {
+		q.Until = q.Until.AddDate(0, 0, 1)
+	}
+	if since != "" && !q.Since.Before(q.Until) {
+		return fmt.Errorf("no time is both since %s and until %s", since, until)
+	}
+	return nil
 }

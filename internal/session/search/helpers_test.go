@@ -81,6 +81,7 @@ func saying(seed uint64, outputs ...string) sample.Conversation {
 
 // TestMain seeds the property tests. -rapid.seed picks another seed.
 func TestMain(m *testing.M) {
-	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "3000")
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "3000")
 	m.Run()
 }

@@ -41,8 +41,8 @@ func newLocator(doc transcript.Doc, t *target) (*locator, error) {
 	return &locator{doc: doc, format: t.format, from: doc.Size}, nil
 }
 
-// on returns the items that overlap a line.
-func (l *locator) on(line transcript.Span) ([]transcript.Item, error) {
+// itemsOn returns the items that overlap a line.
+func (l *locator) itemsOn(line transcript.Span) ([]transcript.Item, error) {
 	if line.Off < l.from && line.Off > 2*window {
 		if err := l.indexWindow(line); err != nil {
 			return nil, err
@@ -71,7 +71,8 @@ func (l *locator) overlapping(line transcript.Span) []transcript.Item {
 // up to this one. If that gives nothing, as for a document that is not made of lines, the line is still not served.
 func (l *locator) indexWindow(line transcript.Span) error {
 	header := jsonl.NewScanner(l.doc.Slice(transcript.Span{Len: window}))
-	if header.Scan(); header.Err() != nil || header.Next == window {
+	header.Scan()
+	if header.Err() != nil || header.Next == window {
 		return header.Err()
 	}
 	partial, err := bufio.NewReader(io.NewSectionReader(l.doc, line.Off-window, window)).ReadBytes('\n')
@@ -79,7 +80,9 @@ func (l *locator) indexWindow(line transcript.Span) error {
 		return err
 	}
 	start := line.Off - window + int64(len(partial))
-	doc := transcript.Join(l.doc.Slice(transcript.Span{Len: header.Next}), l.doc.Slice(transcript.Span{Off: start, Len: line.End() - start}))
+	firstRecord := l.doc.Slice(transcript.Span{Len: header.Next})
+	recent := l.doc.Slice(transcript.Span{Off: start, Len: line.End() - start})
+	doc := transcript.Join(firstRecord, recent)
 	if err := l.index(doc, header.Next, start-header.Next); err != nil || len(l.items) == 0 {
 		return err
 	}
@@ -94,7 +97,8 @@ func (l *locator) index(doc transcript.Doc, skip, shift int64) error {
 	index, err := l.format.Index(doc, transcript.Options{Past: true})
 	if errors.Is(err, archive.ErrDamaged) || errors.Is(err, context.Canceled) {
 		return err
-	} else if index == nil {
+	}
+	if index == nil {
 		return nil
 	}
 	for _, item := range everyItem(index) {

@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"errors"
+	"iter"
 	"regexp"
 	"regexp/syntax"
 	"strings"
@@ -14,8 +15,8 @@ import (
 // Pattern is what to look for in decoded text.
 type Pattern struct {
 	// index gives the start and the end of the first match, or nil.
-	index func(text []byte) []int
-	sieve sieve
+	index     func(text []byte) []int
+	prefilter prefilter
 }
 
 // Compile makes a pattern of literal text, or of a regular expression in RE2 syntax, in which ^ and $ match at each line.
@@ -23,7 +24,8 @@ func Compile(text string, regex, ignoreCase bool) (*Pattern, error) {
 	if text == "" {
 		return nil, errors.New("there is nothing to search for")
 	}
-	expression, flags := regexp.QuoteMeta(text), "(?m)"
+	expression := regexp.QuoteMeta(text)
+	flags := "(?m)"
 	if regex {
 		expression = text
 	}
@@ -37,7 +39,7 @@ func Compile(text string, regex, ignoreCase bool) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pattern{sieve: newSieve(required(tree))}
+	p := &Pattern{prefilter: newPrefilter(required(tree))}
 	if regex || ignoreCase {
 		compiled, err := regexp.Compile(flags + expression)
 		if err != nil {
@@ -81,7 +83,7 @@ func (p *Pattern) inText(text []byte, depth int) *found {
 // inStrings looks in each string value of some JSON.
 func (p *Pattern) inStrings(json []byte, depth int) *found {
 	for key, value := range stringValues(json) {
-		if opaque(key, value) || !p.sieve.passes(value) {
+		if opaque(key, value) || !p.prefilter.passes(value) {
 			continue
 		}
 		if f := p.inText(jsonspan.Value{Raw: value}.Text(), depth); f != nil {
@@ -111,7 +113,8 @@ func (p *Pattern) inLine(line []byte) bool {
 	parts := 0
 	for key, value := range stringValues(line) {
 		if string(key) == `"text"` {
-			joined, parts = jsonspan.Value{Raw: value}.AppendText(joined), parts+1
+			joined = jsonspan.Value{Raw: value}.AppendText(joined)
+			parts++
 		}
 	}
 	return parts > 1 && p.index(joined) != nil
@@ -128,7 +131,7 @@ func opaque(key, value []byte) bool {
 
 // stringValues yields the strings of a line of JSON that are not keys, each with the key before it, both as written.
 // It only looks for quotes, so it also reads a torn line and one line of an indented document.
-func stringValues(line []byte) func(yield func(key, value []byte) bool) {
+func stringValues(line []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		var key []byte
 		for open := bytes.IndexByte(line, '"'); open >= 0; open = bytes.IndexByte(line, '"') {

@@ -1,7 +1,9 @@
-// Package search finds text in the archive: in every record of every snapshot,
-// in their side files, and in the outputs that the proxy elided.
+// Package search finds text in the archive, so that a user or an agent can get back an output that
+// has left the conversation. It looks in every record of every saved session, in the files that
+// were kept beside them, and in the outputs that the proxy elided.
 //
-// There is no index. Pieces are decompressed and sieved as raw bytes, and only the lines that pass are decoded.
+// There is no index. The archive's chunks are decompressed in parallel, a prefilter picks from
+// their raw bytes the lines that may hold a match, and only those lines are decoded.
 package search
 
 import (
@@ -97,7 +99,7 @@ type searcher struct {
 	query Query
 	hits  []hit
 	seen  map[identity]bool
-	// damage is the first that was met.
+	// damage is the first error that reported damage to the archive.
 	damage error
 }
 
@@ -112,72 +114,48 @@ func (s *searcher) tolerate(err error) error {
 
 func (s *searcher) scan(ctx context.Context, targets []*target) error {
 	e := new(examiner)
-	defer func() { e.release() }()
-	for piece := range skimAll(ctx, s.store, targets, s.query.Pattern) {
-		if t := piece.target; t != e.target {
-			if e.release(); s.filledBefore(t.origin.Time) {
+	defer func() { e.flushWaiting() }()
+	for chunk := range scanChunks(ctx, s.store, targets, s.query.Pattern) {
+		if t := chunk.target; t != e.target {
+			e.flushWaiting()
+			s.trim()
+			if s.filledBefore(t.origin.Time) {
 				break
 			}
-			e = &examiner{searcher: s, target: t, stitcher: stitcher{end: t.file.Size}}
+			e = &examiner{searcher: s, target: t, lineJoiner: lineJoiner{end: t.file.Size}}
 		}
-		if err := s.tolerate(e.piece(ctx, piece)); err != nil {
+		if err := s.tolerate(e.examineChunk(ctx, chunk)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *examiner) piece(ctx context.Context, piece *skimmed) (err error) {
-	if piece.err != nil {
-		e.stitcher = stitcher{end: piece.piece.Span.Off}
-		return piece.err
-	}
-	for _, line := range e.lines(piece) {
-		if e.locator == nil {
-			if e.doc, err = e.store.Read(ctx, e.target.file.Hash); err != nil {
-				return err
-			}
-			if e.locator, err = newLocator(e.doc, e.target); err != nil {
-				return err
-			}
-		}
-		if e.target.enough.Load() {
-			break
-		}
-		if err := e.tolerate(e.line(line)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// admits reports whether a match is of the query's tool and dates.
-func (q *Query) admits(m *Match) bool {
-	return (q.Tool == "" || strings.EqualFold(q.Tool, m.Tool)) && !m.Time.Before(q.Since) && (q.Until.IsZero() || m.Time.Before(q.Until))
-}
-
-// take reports whether the hit is new and passes the filters.
-func (s *searcher) take(h hit) bool {
-	if s.seen[h.identity] || !s.query.admits(&h.Match) {
-		return false
-	}
-	s.seen[h.identity], s.hits = true, append(s.hits, h)
-	return true
+// accepts reports whether a match is of the query's tool and dates.
+func (q *Query) accepts(m *Match) bool {
+	ofTool := q.Tool == "" || strings.EqualFold(q.Tool, m.Tool)
+	inRange := !m.Time.Before(q.Since) && (q.Until.IsZero() || m.Time.Before(q.Until))
+	return ofTool && inRange
 }
 
 func (s *searcher) sort() {
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return b.Time.Compare(a.Time) })
 }
 
-// filledBefore reports whether the limit is passed by hits that no target as old as this could displace.
-func (s *searcher) filledBefore(latest time.Time) bool {
-	limit := s.query.Limit
-	if limit == 0 || len(s.hits) <= limit {
-		return false
+// overLimit reports whether there are more hits than the query wants.
+func (s *searcher) overLimit() bool { return s.query.Limit > 0 && len(s.hits) > s.query.Limit }
+
+// trim keeps the newest hits: as many as the limit, and one more to show that there are others.
+func (s *searcher) trim() {
+	if s.overLimit() {
+		s.sort()
+		s.hits = s.hits[:s.query.Limit+1]
 	}
-	s.sort()
-	s.hits = s.hits[:limit+1]
-	return !s.hits[limit-1].Time.Before(latest)
+}
+
+// filledBefore reports whether the hits, once trimmed, fill the limit so that no target as old as this could displace one.
+func (s *searcher) filledBefore(latest time.Time) bool {
+	return s.overLimit() && !s.hits[s.query.Limit-1].Time.Before(latest)
 }
 
 // results gives an output the ref that its marker has, if it has one, since that lasts as long as the output.
@@ -187,8 +165,9 @@ func (s *searcher) results(ctx context.Context, targets []*target) (Results, err
 	}
 	s.sort()
 	results := Results{Matches: []Match{}}
-	if limit := s.query.Limit; limit > 0 && len(s.hits) > limit {
-		s.hits, results.More = s.hits[:limit], true
+	if s.overLimit() {
+		s.hits = s.hits[:s.query.Limit]
+		results.More = true
 	}
 	given := map[archive.Hash]bool{}
 	for _, h := range s.hits {
@@ -197,7 +176,8 @@ func (s *searcher) results(ctx context.Context, targets []*target) (Results, err
 			if err := s.tolerate(err); err != nil {
 				return Results{}, err
 			}
-			if given[h.hash] = true; slices.ContainsFunc(holders, searched) {
+			given[h.hash] = true
+			if slices.ContainsFunc(holders, searched) {
 				h.Ref = h.hash.String()
 			}
 		}

@@ -26,8 +26,11 @@ func TestEveryPartOfASessionIsFoundOnce(t *testing.T) {
 		t.Run(format, func(t *testing.T) {
 			const output = "first\nsaid \"naïve\" in C:\\tmp\tand <left>\nlast"
 			c := saying(1, "before the summary", "on a dead branch", output)
-			c.Steps[1].Dead, c.Steps[2].Compact = true, true
-			c.Steps[2].Prompt, c.Steps[2].Text, c.Steps[2].Calls[0].Input.Command = "what a person asked", "what the model said", `echo "a call"`
+			c.Steps[1].Dead = true
+			c.Steps[2].Compact = true
+			c.Steps[2].Prompt = "what a person asked"
+			c.Steps[2].Text = "what the model said"
+			c.Steps[2].Calls[0].Input.Command = `echo "a call"`
 			data := append(written(t, format, c), "{\"type\":\"new\",\"note\":[\"an unknown record\"]}\r\n\nno JSON at all\n{\"torn\":\"a torn li"...)
 			s := newShelf(t)
 			for _, size := range []int{len(data) / 3, len(data) / 2} {
@@ -57,14 +60,15 @@ func TestEveryPartOfASessionIsFoundOnce(t *testing.T) {
 	}
 }
 
-func TestALargeSessionWithLinesLongerThanAPiece(t *testing.T) {
+func TestALargeSessionWithLinesLongerThanAChunk(t *testing.T) {
 	for _, format := range []string{"claude", "codex", "atif"} {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
 			c, planted := sample.Work(2, 700), map[string]sample.Call{}
 			for i := 1; i < len(c.Steps); i += 96 {
 				call, word := &c.Steps[i].Calls[0], fmt.Sprintf("needle%dx", i)
-				if call.Output += word; i == 385 {
+				call.Output += word
+				if i == 385 {
 					call.Output = strings.Repeat("a long line ", 100_000) + call.Output
 				}
 				planted[word] = *call
@@ -90,8 +94,13 @@ func TestFiltersOrderAndLimit(t *testing.T) {
 	s, day := newShelf(t), func(n int) time.Time { return time.Date(2026, 3, n, 0, 0, 0, 0, time.UTC) }
 	// The first session pauses, so that its results lie on both sides of the second's.
 	a, b := saying(1, "fault 1", "Fault 4"), saying(2, "fault 2", "fault 3")
-	a.Start, a.Steps[1].Wait, a.Dir = day(1), 96*time.Hour, "/work/a/sub"
-	b.Start, b.Steps[1].Wait, b.Dir, b.Steps[1].Calls[0].Tool = day(2), 24*time.Hour, "/work/ab", "Read"
+	a.Start = day(1)
+	a.Steps[1].Wait = 96 * time.Hour
+	a.Dir = "/work/a/sub"
+	b.Start = day(2)
+	b.Steps[1].Wait = 24 * time.Hour
+	b.Dir = "/work/ab"
+	b.Steps[1].Calls[0].Tool = "Read"
 	s.keep("claude", written(t, "claude", a))
 	s.keep("codex", written(t, "codex", b))
 	anyCase := must(Compile("FAULT", false, true))
@@ -195,8 +204,8 @@ func TestResultsOfRealSessionsAreFound(t *testing.T) {
 	}
 }
 
-// A session that is archived while its client writes has pieces that end anywhere in a line.
-func TestPiecesMayEndAnywhere(t *testing.T) {
+// A session that is archived while its client writes has chunks that end anywhere in a line.
+func TestChunksMayEndAnywhere(t *testing.T) {
 	outputs := []string{"needle one", "hay", "needle two", "needle three", "hay", "needle four"}
 	data, random := written(t, "claude", saying(1, outputs...)), rand.New(rand.NewPCG(5, 6))
 	for _, step := range []int{40, 700, 2500} {
@@ -243,7 +252,9 @@ func TestDevinsEarlierChainsAreFoundOnce(t *testing.T) {
 	var export bytes.Buffer
 	must(devin.Export(&export, transcript.FromBytes([]byte(rows))))
 	s, snapshot := newShelf(t), snapshotOf("atif", export.Bytes())
-	snapshot.Client, snapshot.Source, snapshot.Derived = "devin", transcript.FromBytes([]byte(rows)), true
+	snapshot.Client = "devin"
+	snapshot.Source = transcript.FromBytes([]byte(rows))
+	snapshot.Derived = true
 	must(s.Keep(t.Context(), snapshot))
 
 	if m := s.only("old\nerror", Result, "an old\nerror"); m.Tool != "exec" || m.Time.Unix() != 1772442000 {

@@ -28,11 +28,11 @@ type target struct {
 	rows bool
 	// plain marks a side file of text.
 	plain bool
-	// enough is set once the rest of the file need not be read.
-	enough atomic.Bool
+	// finished is set once the rest of the file need not be read.
+	finished atomic.Bool
 }
 
-// targets lists what the query covers, newest first. Beside [archive.ErrDamaged] it still gives what is whole.
+// targets lists what the query covers, newest first. Beside [archive.ErrDamaged] it still gives what is intact.
 func (q *Query) targets(ctx context.Context, store *archive.Archive) ([]*target, error) {
 	snapshots, snapshotsErr := store.Snapshots(ctx)
 	cuts, cutsErr := store.CutsAfter(ctx, 0)
@@ -65,7 +65,14 @@ func Under(root string) func(dir string) bool {
 }
 
 func snapshotTargets(s archive.Snapshot) []*target {
-	origin := Match{Time: cmp.Or(s.Updated, s.Added.UTC()), Client: s.Client, Session: s.Session, Title: s.Title, Dir: s.Dir, Snapshot: s.ID}
+	origin := Match{
+		Time:     cmp.Or(s.Updated, s.Added.UTC()),
+		Client:   s.Client,
+		Session:  s.Session,
+		Title:    s.Title,
+		Dir:      s.Dir,
+		Snapshot: s.ID,
+	}
 	format := session.FormatNamed(s.Format)
 	targets := []*target{{file: s.Doc, origin: origin, format: format}}
 	if s.Client == "devin" {
@@ -73,7 +80,8 @@ func snapshotTargets(s archive.Snapshot) []*target {
 	}
 	for _, side := range s.Side {
 		origin.File = side.Name
-		targets = append(targets, &target{file: side.File, origin: origin, format: format, plain: !strings.EqualFold(path.Ext(side.Name), ".jsonl")})
+		plain := !strings.EqualFold(path.Ext(side.Name), ".jsonl")
+		targets = append(targets, &target{file: side.File, origin: origin, format: format, plain: plain})
 	}
 	return targets
 }

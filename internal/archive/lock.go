@@ -8,7 +8,7 @@ import (
 
 // Hold keeps Prune and Forget, in any process, from removing anything until release is called.
 // Work that spans several transactions takes it. It stops no other reader or writer, and a process
-// that dies lets go of it.
+// that dies releases it.
 func (a *Archive) Hold(ctx context.Context) (release func(), err error) {
 	release, err = a.lock(ctx, `BEGIN; SELECT count(*) FROM sqlite_schema`)
 	if sqliteCode(err) == sqlite3.SQLITE_CANTOPEN {
@@ -18,8 +18,8 @@ func (a *Archive) Hold(ctx context.Context) (release func(), err error) {
 	return release, err
 }
 
-// exclude waits until nobody holds the archive, and keeps it so until release is called.
-func (a *Archive) exclude(ctx context.Context) (release func(), err error) {
+// lockExclusive waits until nobody holds the archive, and keeps it so until release is called.
+func (a *Archive) lockExclusive(ctx context.Context) (release func(), err error) {
 	return a.lock(ctx, `BEGIN EXCLUSIVE`)
 }
 

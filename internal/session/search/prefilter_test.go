@@ -35,7 +35,7 @@ func spell(t *rapid.T, text []rune) string {
 	return `"` + out.String() + `"`
 }
 
-func TestTheSievePassesEveryMatchHoweverItIsSpelled(t *testing.T) {
+func TestThePrefilterPassesEveryMatchHoweverItIsEscaped(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.SliceOfN(awkward, 1, 60).Draw(t, "text")
 		start := rapid.IntRange(0, len(text)-1).Draw(t, "start")
@@ -50,16 +50,16 @@ func TestTheSievePassesEveryMatchHoweverItIsSpelled(t *testing.T) {
 		split := rapid.IntRange(0, len(text)).Draw(t, "split")
 		line := fmt.Sprintf(`{"content":[{"type":"text","text":%s},{"text":%s,"type":"text"}]}`, spell(t, text[:split]), spell(t, text[split:]))
 		p := must(Compile(wanted, regex, ignoreCase))
-		if lines := p.sieve.lines([]byte("{}\n" + line + "\n{}\n")); !slices.Contains(lines, 3) || !p.inLine([]byte(line)) {
+		if lines := p.prefilter.lines([]byte("{}\n" + line + "\n{}\n")); !slices.Contains(lines, 3) || !p.inLine([]byte(line)) {
 			t.Fatalf("%q is not found in %s", wanted, line)
 		}
 	})
 }
 
-func TestTheSieveStopsWhatCannotMatch(t *testing.T) {
+func TestThePrefilterStopsWhatCannotMatch(t *testing.T) {
 	data := []byte(`{"a":"connection accepted \u001b[0m"}` + "\n" + `{"a":"Connection Refused"}` + "\n" + `{"a":"it was refused"}`)
 	for _, p := range []*Pattern{literal("Connection Refused"), must(Compile("connection refused", false, true)), must(Compile(`(?:Refused|Denied)\b`, true, false))} {
-		if lines := p.sieve.lines(data); !slices.Equal(lines, []int{38}) {
+		if lines := p.prefilter.lines(data); !slices.Equal(lines, []int{38}) {
 			t.Errorf("the lines at %v pass", lines)
 		}
 	}
@@ -69,8 +69,12 @@ func TestSkipPassesNoPairAndLittleElse(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		letter := rapid.SampledFrom([]byte("aAbcdefgh\x00\x80\xff"))
 		data := rapid.SliceOfN(letter, rapid.IntRange(3, 200).Draw(t, "size"), 200).Draw(t, "data")
-		first, last, fold := letter.Draw(t, "first"), letter.Draw(t, "last"), rapid.SampledFrom([]byte{0, 0x20}).Draw(t, "fold")
-		firsts, lasts, want := data[:len(data)-3], data[3:], 0
+		first := letter.Draw(t, "first")
+		last := letter.Draw(t, "last")
+		fold := rapid.SampledFrom([]byte{0, 0x20}).Draw(t, "fold")
+		firsts := data[:len(data)-3]
+		lasts := data[3:]
+		want := 0
 		for want < len(firsts) && (firsts[want]|fold != first|fold || lasts[want]|fold != last|fold) {
 			want++
 		}

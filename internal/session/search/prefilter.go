@@ -9,9 +9,9 @@ import (
 	"unicode/utf8"
 )
 
-// sieve finds, in JSON as it is written, the places where a match may be, many times faster than
-// the JSON can be decoded. The empty sieve, of a pattern that has no anchors, passes everything.
-type sieve []probe
+// prefilter finds, in JSON as it is written, the places where a match may be, many times faster than
+// the JSON can be decoded. The empty prefilter, of a pattern that has no anchors, passes everything.
+type prefilter []probe
 
 // probe looks for a few bytes, and then at what is around them.
 type probe struct {
@@ -21,31 +21,34 @@ type probe struct {
 	confirm func(data []byte, at int) bool
 }
 
-func newSieve(anchors []anchor) (s sieve) {
+func newPrefilter(anchors []anchor) (f prefilter) {
 	escaped := map[uint16]bool{}
 	for _, a := range anchors {
-		s = append(s, a.halves()...)
-		for _, r := range a.spellings() {
+		f = append(f, a.halves()...)
+		for _, r := range a.variants() {
 			escaped[utf16.AppendRune(nil, r)[0]] = true
 			if r >= utf8.RuneSelf && !slices.Contains(a.text, r) { // such as the Kelvin sign for k
-				s = append(s, probe{text: []byte(string(r))})
+				f = append(f, probe{text: []byte(string(r))})
 			}
 		}
 	}
-	if len(s) == 0 {
+	if len(f) == 0 {
 		return nil
 	}
-	return append(s, probe{text: []byte(`\u`), confirm: func(data []byte, at int) bool {
+	// Any character of an anchor may be written as an escape.
+	escapesAnchor := func(data []byte, at int) bool {
 		var unit [2]byte
 		_, err := hex.Decode(unit[:], data[at+2:min(at+6, len(data))])
 		return err == nil && escaped[binary.BigEndian.Uint16(unit[:])]
-	}})
+	}
+	return append(f, probe{text: []byte(`\u`), confirm: escapesAnchor})
 }
 
 // halves returns the probes for an anchor. An output's text parts are joined with nothing between, so the
 // anchor may be broken by the end of a string. One of its halves is then whole, and runs on up to a quote.
 func (a anchor) halves() []probe {
-	text, middle := []byte(string(a.text)), len(string(a.text[:len(a.text)/2]))
+	text := []byte(string(a.text))
+	middle := len(string(a.text[:len(a.text)/2]))
 	var fold byte
 	if a.fold {
 		fold = 0x20
@@ -66,20 +69,20 @@ func (a anchor) halves() []probe {
 		return true
 	}
 	return []probe{
-		{text[:middle], fold, func(data []byte, at int) bool { return runsOn(data, at, middle, 1) }},
-		{text[middle:], fold, func(data []byte, at int) bool { return runsOn(data, at-middle, middle-1, -1) }},
+		{text: text[:middle], fold: fold, confirm: func(data []byte, at int) bool { return runsOn(data, at, middle, 1) }},
+		{text: text[middle:], fold: fold, confirm: func(data []byte, at int) bool { return runsOn(data, at-middle, middle-1, -1) }},
 	}
 }
 
-func (s sieve) passes(data []byte) bool {
-	return len(s) == 0 || slices.ContainsFunc(s, func(p probe) bool { return p.next(data, 0) >= 0 })
+func (f prefilter) passes(data []byte) bool {
+	return len(f) == 0 || slices.ContainsFunc(f, func(p probe) bool { return p.next(data, 0) >= 0 })
 }
 
 // lines returns the starts of the lines of data that pass, in order.
-func (s sieve) lines(data []byte) (starts []int) {
-	probes := s
-	if len(s) == 0 {
-		probes = sieve{{}}
+func (f prefilter) lines(data []byte) (starts []int) {
+	probes := f
+	if len(f) == 0 {
+		probes = prefilter{{}}
 	}
 	for _, p := range probes {
 		for from := 0; from < len(data); {
