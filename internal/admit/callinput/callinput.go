@@ -1,4 +1,7 @@
-// Package callinput reads the input of a tool call, whichever client made it.
+// Package callinput tells what a tool call asked for: which command it ran, which files it read,
+// and whether it repeats another call. Choosing which results to cut depends on that, and each
+// client names its tools and their arguments differently. So this package looks for the
+// argument names and shell commands that are in common use.
 package callinput
 
 import (
@@ -17,20 +20,26 @@ func Strings(input []byte, skip ...string) iter.Seq2[string, string] {
 
 // unwrap returns the JSON object inside a string, which is how arguments often come, or else the input.
 func unwrap(input []byte) []byte {
-	value := jsonspan.Value{Raw: input}
-	if text := value.Text(); value.IsString() {
-		if c := jsonspan.New(text, 0); c.Peek() == '{' && c.Value().Raw != nil && c.Finish() == nil {
-			return text
-		}
+	text := jsonspan.Value{Raw: input}.Text()
+	c := jsonspan.New(text, 0)
+	if c.Peek() != '{' {
+		return input
 	}
-	return input
+	c.Value()
+	if err := c.Finish(); err != nil {
+		return input
+	}
+	return text
 }
 
 func walk(c *jsonspan.Cursor, key string, skip []string, yield func(key, text string) bool) (more bool) {
 	switch c.Peek() {
 	case '{':
 		for member := range c.Members() {
-			if !slices.Contains(skip, string(member)) && !walk(c, string(member), skip, yield) {
+			if slices.Contains(skip, string(member)) {
+				continue
+			}
+			if !walk(c, string(member), skip, yield) {
 				return false
 			}
 		}

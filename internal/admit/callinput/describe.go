@@ -25,9 +25,11 @@ var (
 
 // Describe reads the input of a call to a tool.
 func Describe(tool string, input []byte) Description {
-	fields, first := map[string]string{}, ""
+	fields := map[string]string{}
+	first := ""
 	for key, text := range Strings(input) {
-		fields[key], first = text, cmp.Or(first, text) // of a shell's argv, the last is the command
+		fields[key] = text // of a shell's argv, the last is the command
+		first = cmp.Or(first, text)
 	}
 	file := cmp.Or(fields["file_path"], fields["filePath"], fields["notebook_path"], fields["path"])
 	command := cmp.Or(fields["cmd"], fields["command"], fields["keystrokes"], commandsIn(fields[""]))
@@ -36,9 +38,9 @@ func Describe(tool string, input []byte) Description {
 	}
 	switch {
 	case file != "" && (command == "view" || slices.Contains(readTools, strings.ToLower(tool))):
-		return Description{file, []string{file}}
+		return Description{Subject: file, Reads: []string{file}}
 	case file == "" && command != "":
-		return Description{command, printed(command, fields["workdir"])}
+		return Description{Subject: command, Reads: printedFiles(command, fields["workdir"])}
 	}
 	return Description{Subject: cmp.Or(fields["pattern"], fields["query"], fields["url"], file, fields["description"], first)}
 }
@@ -59,8 +61,8 @@ var (
 	fileName = regexp.MustCompile(`^[^-$*?{<>][^$*?{<>]*[./][^$*?{<>]+$`)
 )
 
-// printed returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
-func printed(command, dir string) []string {
+// printedFiles returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
+func printedFiles(command, dir string) []string {
 	command, _, _ = strings.Cut(command, "<<") // what follows is a document, not commands
 	var files, words []string
 	for _, word := range shellWord.FindAllString(command+";", -1) {
@@ -69,11 +71,11 @@ func printed(command, dir string) []string {
 			continue
 		}
 		if len(words) == 2 && words[0] == "cd" {
-			dir = under(dir, words[1])
+			dir = resolve(dir, words[1])
 		}
 		for _, operand := range operands(words) {
 			if fileName.MatchString(operand) {
-				files = append(files, under(dir, operand))
+				files = append(files, resolve(dir, operand))
 			}
 		}
 		words = nil
@@ -94,7 +96,7 @@ func operands(words []string) []string {
 	return words[script+1:]
 }
 
-func under(dir, name string) string {
+func resolve(dir, name string) string {
 	if path.IsAbs(name) {
 		return name
 	}

@@ -39,7 +39,7 @@ func TestOnlyFilesThatArePlainlyPrintedCountAsRead(t *testing.T) {
 		"echo 'x; cat a.go'":                  "",
 		"go test ./... | tail -5":             "",
 	} {
-		if got := strings.Join(printed(command, ""), ","); got != want {
+		if got := strings.Join(printedFiles(command, ""), ","); got != want {
 			t.Errorf("%q reads %q, want %q", command, got, want)
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 )
 
-// asides are the members of an input that change nothing in what a call fetches.
-var asides = []string{"description", "justification", "explanation", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens"}
+// ignoredMembers are the members of an input that change nothing in what a call fetches.
+var ignoredMembers = []string{"description", "justification", "explanation", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens"}
 
 // Key is the same for two calls that ask one tool for the same thing.
 func Key(tool string, input []byte) [32]byte {
@@ -19,13 +19,14 @@ func Key(tool string, input []byte) [32]byte {
 	}
 	var members []string
 	for key := range c.Members() {
-		if name := string(key); !slices.Contains(asides, name) {
+		if name := string(key); !slices.Contains(ignoredMembers, name) {
 			members = append(members, name+":"+string(c.Value().Raw))
 		}
 	}
 	slices.Sort(members)
 	for _, member := range members {
-		text = append(append(text, member...), 0)
+		text = append(text, member...)
+		text = append(text, 0)
 	}
 	return sha256.Sum256(text)
 }

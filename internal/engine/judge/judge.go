@@ -1,5 +1,8 @@
-// Package judge asks a model for a second opinion on the results that a plan
-// would elide. A Question has no place for tool output, so a judge can't see any.
+// Package judge asks a model whether the agent will still need the tool results that are about
+// to be cut. It is optional, and is a second opinion on a plan that fixed rules have made.
+//
+// The model is told the task, the recent messages, and each result's tool and size.
+// A [Question] has no place for tool output, so a judge can't see any.
 package judge
 
 import "context"

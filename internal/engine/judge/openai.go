@@ -34,24 +34,31 @@ func (o openAI) Ask(ctx context.Context, q Question) ([]float64, error) {
 		return nil, errNoKey
 	}
 	var prompt strings.Builder
-	if err := encode(&prompt, inquire("", q)); err != nil {
+	if err := encode(&prompt, newQuestionnaire("", q)); err != nil {
 		return nil, err
 	}
+	request := chatRequest{
+		Model:    o.Model,
+		Messages: []chatMessage{{Role: "system", Content: instructions}, {Role: "user", Content: prompt.String()}},
+	}
 	var response chatResponse
-	if err := o.post(ctx, chatRequest{o.Model, []chatMessage{{"system", instructions}, {"user", prompt.String()}}}, &response); err != nil {
+	if err := o.post(ctx, request, &response); err != nil {
 		return nil, err
 	}
 	if len(response.Choices) == 0 {
-		return nil, errGarbled
+		return nil, errMalformed
 	}
 	// A local model may think aloud first, or fence its JSON.
 	reply := response.Choices[0].Message.Content
 	if _, after, thought := strings.Cut(reply, "</think>"); thought {
 		reply = after
 	}
-	var v verdicts
-	if json.NewDecoder(strings.NewReader(reply[max(strings.IndexByte(reply, '{'), 0):])).Decode(&v) != nil {
-		return nil, errGarbled
+	if start := strings.IndexByte(reply, '{'); start > 0 {
+		reply = reply[start:]
+	}
+	var v probabilities
+	if err := json.NewDecoder(strings.NewReader(reply)).Decode(&v); err != nil {
+		return nil, errMalformed
 	}
 	return v.inOrder(q.Candidates)
 }

@@ -36,9 +36,11 @@ type Options struct {
 func (o Options) Complete() Options {
 	switch o.Backend {
 	case SystemOne:
-		o.URL, o.Model = cmp.Or(o.URL, systemOneURL), cmp.Or(o.Model, "jev-latest")
+		o.URL = cmp.Or(o.URL, systemOneURL)
+		o.Model = cmp.Or(o.Model, "jev-latest")
 	case OpenAI:
-		o.URL, o.Model = cmp.Or(o.URL, openAIURL), cmp.Or(o.Model, "gpt-5-mini")
+		o.URL = cmp.Or(o.URL, openAIURL)
+		o.Model = cmp.Or(o.Model, "gpt-5-mini")
 		if u, err := url.Parse(o.URL); err == nil {
 			if base := cmp.Or(strings.TrimSuffix(u.Path, "/"), "/v1"); strings.HasSuffix(base, "/v1") {
 				u.Path = base + "/chat/completions"
@@ -55,9 +57,11 @@ func (o Options) New(key string) Judge {
 	o = o.Complete()
 	switch o.Backend {
 	case SystemOne:
-		return systemOne{service{o, cmp.Or(key, os.Getenv(KeyVariable), os.Getenv("TYPESAFE_API_KEY"))}}
+		key = cmp.Or(key, os.Getenv(KeyVariable), os.Getenv("TYPESAFE_API_KEY"))
+		return systemOne{service{o, key}}
 	case OpenAI:
-		if key = cmp.Or(key, os.Getenv(KeyVariable)); o.URL == openAIURL { // OpenAI's own key goes to no other server
+		key = cmp.Or(key, os.Getenv(KeyVariable))
+		if o.URL == openAIURL { // OpenAI's own key goes to no other server
 			key = cmp.Or(key, os.Getenv("OPENAI_API_KEY"))
 		}
 		return openAI{service{o, key}}

@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	errNoKey   = errors.New("it has no key: set " + KeyVariable)
-	errGarbled = errors.New("its answer is not in the expected form")
+	errNoKey     = errors.New("it has no key: set " + KeyVariable)
+	errMalformed = errors.New("its answer is not in the expected form")
 )
 
 var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
@@ -52,7 +52,7 @@ func (s service) post(ctx context.Context, body, answer any) error {
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return unreachable(err)
+		return transportError(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -61,11 +61,12 @@ func (s service) post(ctx context.Context, body, answer any) error {
 	raw, err := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes+1))
 	switch {
 	case err != nil:
-		return unreachable(err)
+		return transportError(err)
 	case len(raw) > maxAnswerBytes:
 		return fmt.Errorf("its answer is longer than %d KiB", maxAnswerBytes>>10)
-	case json.Unmarshal(raw, answer) != nil:
-		return errGarbled
+	}
+	if err := json.Unmarshal(raw, answer); err != nil {
+		return errMalformed
 	}
 	return nil
 }
@@ -76,8 +77,8 @@ func encode(w io.Writer, value any) error {
 	return encoder.Encode(value)
 }
 
-// unreachable words a failed exchange without the URL, which may hold a secret.
-func unreachable(err error) error {
+// transportError describes a failed exchange without the URL, which may hold a secret.
+func transportError(err error) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("it did not answer in time")
 	}

@@ -9,8 +9,8 @@ import (
 const situation = "A coding agent's history is too long, so old tool results are about to be replaced by short markers. " +
 	"The originals stay on disk, and the agent can repeat a call. You see each result's tool and size, never its text."
 
-// inquiry is a question in System One's terms, which the other back end uses too.
-type inquiry struct {
+// questionnaire is a question as System One takes it. The other back end sends the same JSON as its prompt.
+type questionnaire struct {
 	Model     string             `json:"model,omitempty"`
 	State     state              `json:"state"`
 	Questions map[string]yesOrNo `json:"questions"`
@@ -34,7 +34,7 @@ type criteria struct {
 
 func (c Candidate) name() string { return "retain_" + strconv.Itoa(c.Index) }
 
-func inquire(model string, q Question) inquiry {
+func newQuestionnaire(model string, q Question) questionnaire {
 	questions := make(map[string]yesOrNo, len(q.Candidates))
 	for _, c := range q.Candidates {
 		questions[c.name()] = yesOrNo{
@@ -46,17 +46,17 @@ func inquire(model string, q Question) inquiry {
 			},
 		}
 	}
-	return inquiry{model, state{situation, q}, questions}
+	return questionnaire{Model: model, State: state{situation, q}, Questions: questions}
 }
 
-// verdicts is the answer to an inquiry.
-type verdicts struct {
+// probabilities is the reply to a questionnaire.
+type probabilities struct {
 	Answers map[string]struct {
 		Noul *float64 `json:"noul"`
 	} `json:"answers"`
 }
 
-func (v verdicts) inOrder(candidates []Candidate) ([]float64, error) {
+func (v probabilities) inOrder(candidates []Candidate) ([]float64, error) {
 	answers := make([]float64, len(candidates))
 	for n, c := range candidates {
 		p := v.Answers[c.name()].Noul
@@ -74,8 +74,8 @@ func (s systemOne) Ask(ctx context.Context, q Question) ([]float64, error) {
 	if s.key == "" {
 		return nil, errNoKey
 	}
-	var v verdicts
-	if err := s.post(ctx, inquire(s.Model, q), &v); err != nil {
+	var v probabilities
+	if err := s.post(ctx, newQuestionnaire(s.Model, q), &v); err != nil {
 		return nil, err
 	}
 	return v.inOrder(q.Candidates)

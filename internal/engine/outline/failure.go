@@ -7,10 +7,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 )
 
-// signs are the parts of words with which compilers, test runners and shells report a failure.
-var signs = [...]string{
+// keywords are the parts of words with which compilers, test runners and shells report a failure.
+// "rror" stands for both "Error" and "error".
+var keywords = [...]string{
 	"rror:", "rror[", "rror TS", "rror  ", "ERROR", "ERR!", "FAIL", "Failed", "failed", "FATAL", "fatal:", "panic:", "panicked at", "Exception:",
 	"undefined:", "command not found", "No such file", "Permission denied", "Segmentation fault",
 }
@@ -25,17 +28,17 @@ func failure(text []byte, failed bool) []byte {
 		return line
 	}
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
-	if bytes.HasPrefix(first, []byte("Exit code ")) && len(rest) > 0 {
+	if wording.IsExitCodeLine(first) && len(rest) > 0 {
 		first, _, _ = bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
 	}
 	return first
 }
 
-// signsWith has, for each of the first three places in a sign and each byte, a bit for every sign with that byte there.
-var signsWith = func() (masks [3][256]uint32) {
-	for n, sign := range signs {
-		for place := range masks {
-			masks[place][sign[place]] |= 1 << n
+// keywordMasks has, for each of the first three positions in a keyword and each byte, a bit for every keyword with that byte there.
+var keywordMasks = func() (masks [3][256]uint32) {
+	for n, keyword := range keywords {
+		for position := range masks {
+			masks[position][keyword[position]] |= 1 << n
 		}
 	}
 	return masks
@@ -44,15 +47,15 @@ var signsWith = func() (masks [3][256]uint32) {
 func firstReport(text []byte) []byte {
 	const furthest = 200 // a report comes near the start of its line
 	for at := 0; at+2 < len(text); at++ {
-		for mask := signsWith[0][text[at]] & signsWith[1][text[at+1]] & signsWith[2][text[at+2]]; mask != 0; mask &= mask - 1 {
-			sign := signs[bits.TrailingZeros32(mask)]
-			if !bytes.HasPrefix(text[at:], []byte(sign)) {
+		for mask := keywordMasks[0][text[at]] & keywordMasks[1][text[at+1]] & keywordMasks[2][text[at+2]]; mask != 0; mask &= mask - 1 {
+			keyword := keywords[bits.TrailingZeros32(mask)]
+			if !bytes.HasPrefix(text[at:], []byte(keyword)) {
 				continue
 			}
 			from := max(at-furthest, 0)
 			start := from + bytes.LastIndexByte(text[from:at], '\n') + 1
-			after, _, _ := bytes.Cut(text[at+len(sign):min(at+furthest, len(text))], []byte("\n"))
-			if (start > from || from == 0) && reports(text[start:at], after, sign) {
+			after, _, _ := bytes.Cut(text[at+len(keyword):min(at+furthest, len(text))], []byte("\n"))
+			if (start > from || from == 0) && isReport(text[start:at], after, keyword) {
 				line, _, _ := bytes.Cut(text[start:], []byte("\n"))
 				return line
 			}
@@ -61,26 +64,27 @@ func firstReport(text []byte) []byte {
 	return nil
 }
 
-// reports tells a report from a count of none, and from source code that has the sign in a name, a string, a comment or an argument.
-func reports(before, after []byte, sign string) bool {
+// isReport tells a report of a failure from a count of none, and from source code that has the keyword in a name, a string, a comment or an argument.
+func isReport(before, after []byte, keyword string) bool {
 	count := func(text string) int { return bytes.Count(before, []byte(text)) }
 	inName := bytes.HasSuffix(before, []byte("_")) || bytes.HasPrefix(after, []byte("_")) ||
-		strings.EqualFold(sign, "failed") && len(before) > 0 && classes[before[len(before)-1]] != 0
+		strings.EqualFold(keyword, "failed") && len(before) > 0 && classes[before[len(before)-1]] != 0
 	none := bytes.HasSuffix(before, []byte(" 0 ")) || string(before) == "0 " || bytes.HasPrefix(after, []byte(": 0"))
 	inCode := count(`"`)%2 == 1 || count("'")%2 == 1 || count("`")%2 == 1 || count("// ") > 0 || count("(") > count(")") || count("{") > count("}")
-	return !inName && !none && !inCode && !isField(before, after, sign) && !isAdjective(before, after, sign)
+	return !inName && !none && !inCode && !isField(before, after, keyword) && !isAdjective(before, after, keyword)
 }
 
-// isField reports whether the sign names a field or a variable, as in "error: err," and "lastError: Error | null = null;".
-func isField(before, after []byte, sign string) bool {
+// isField reports whether the keyword names a field or a variable, as in "error: err," and "lastError: Error | null = null;".
+func isField(before, after []byte, keyword string) bool {
 	after = bytes.TrimSpace(after)
-	return sign == "rror:" && (bytes.HasSuffix(after, []byte(",")) || bytes.HasSuffix(after, []byte(";"))) && bytes.Count(before, []byte(":")) < 2
+	return keyword == "rror:" && (bytes.HasSuffix(after, []byte(",")) || bytes.HasSuffix(after, []byte(";"))) && bytes.Count(before, []byte(":")) < 2
 }
 
-// isAdjective reports whether the sign is the "failed" of "a list of failed jobs", and not that of "failed to open" or "2 failed".
-func isAdjective(before, after []byte, sign string) bool {
-	words, earlier := bytes.Fields(after), bytes.Fields(before)
-	if sign != "failed" || len(words) == 0 || after[0] != ' ' || classes[words[0][0]] != lower {
+// isAdjective reports whether the keyword is the "failed" of "a list of failed jobs", and not that of "failed to open" or "2 failed".
+func isAdjective(before, after []byte, keyword string) bool {
+	words := bytes.Fields(after)
+	earlier := bytes.Fields(before)
+	if keyword != "failed" || len(words) == 0 || after[0] != ' ' || classes[words[0][0]] != lower {
 		return false
 	}
 	counted := len(earlier) > 0 && len(bytes.Trim(earlier[len(earlier)-1], "0123456789")) == 0
@@ -94,19 +98,23 @@ var afterFailed = strings.Fields("to with in for on at after because due while d
 func quote(line []byte, size int) string {
 	const ellipsis = "…"
 	line = line[:min(len(line), 8*size)]
-	plain := strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		switch {
-		case r == '"':
-			return '\''
-		case r == '<':
-			return '‹'
-		case !unicode.IsPrint(r) || r == utf8.RuneError:
-			return ' '
-		}
-		return r
-	}, string(line))), " ")
+	words := strings.Fields(strings.Map(neutralise, string(line)))
+	plain := strings.Join(words, " ")
 	if room := size - len(`""`); len(plain) > room {
 		plain = strings.ToValidUTF8(plain[:room-len(ellipsis)], "") + ellipsis
 	}
 	return `"` + plain + `"`
+}
+
+// neutralise replaces a character that could end a quotation, start a tag or upset a terminal.
+func neutralise(r rune) rune {
+	switch {
+	case r == '"':
+		return '\''
+	case r == '<':
+		return '‹'
+	case !unicode.IsPrint(r) || r == utf8.RuneError:
+		return ' '
+	}
+	return r
 }

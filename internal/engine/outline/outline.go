@@ -1,5 +1,8 @@
-// Package outline writes the index that follows a marker: an output's first error line, and the paths and
-// identifiers that the prompt would lose with it. With these a reader can tell whether to fetch the output.
+// Package outline summarises, in one line and with no model, a tool output that is about to be cut from a prompt.
+//
+// An agent that sees only a marker in the output's place can't tell whether the output is worth
+// fetching again. So the marker is followed by the output's first error line, and by the paths
+// and identifiers in it that the rest of the prompt does not show.
 package outline
 
 import (
@@ -9,7 +12,7 @@ import (
 )
 
 const (
-	opening      = " | Index:"
+	prefix       = " | Index:"
 	failureLabel = " first error "
 	pathsLabel   = " paths:"
 	namesLabel   = " names:"
@@ -20,21 +23,21 @@ const (
 // Prompt is the set of names that a prompt shows. The zero value shows none.
 type Prompt struct {
 	shown set
-	// under is the prompt that this one adds to, or nil.
-	under *Prompt
-	// places is reused from one output to the next.
-	places map[uint64]int
+	// parent is the prompt that this one adds to, or nil.
+	parent *Prompt
+	// positions gives each word's position in the list that missing is building. It is reused from one output to the next.
+	positions map[uint64]int
 }
 
 type name struct {
 	text  []byte
-	times int
+	count int
 }
 
 // Draft returns a prompt that shows what this one does, and that can be added to without changing this one.
-func (p *Prompt) Draft() *Prompt { return &Prompt{under: p} }
+func (p *Prompt) Draft() *Prompt { return &Prompt{parent: p} }
 
-func (p *Prompt) shows(h uint64) bool { return p != nil && (p.shown.has(h) || p.under.shows(h)) }
+func (p *Prompt) shows(h uint64) bool { return p != nil && (p.shown.has(h) || p.parent.shows(h)) }
 
 // Show adds text that stays in the prompt.
 func (p *Prompt) Show(text []byte) {
@@ -50,21 +53,26 @@ func (p *Prompt) Show(text []byte) {
 // nothing to tell. What the line names is shown from then on, so no later outline repeats it.
 func (p *Prompt) Outline(output []byte, failed bool, size int) string {
 	output = uncoloured(output)
-	line := []byte(opening)
+	line := []byte(prefix)
 	if room := min(size-len(line)-len(failureLabel), longestFailure); room >= shortestFailure {
 		if text := failure(output, failed); len(text) > 0 {
-			line = append(append(line, failureLabel...), quote(text, room)...)
+			line = append(line, failureLabel...)
+			line = append(line, quote(text, room)...)
 			p.Show(line)
 		}
 	}
 	// Paths are long, so they get a quarter of the room, and whatever the identifiers leave.
-	room, missing := size-len(line), p.missing(Identifiers(output), longestIdentifier)
-	paths := list(pathsLabel, p.missing(Paths(output), longestPath), max(room-len(list(namesLabel, missing, room)), room/4))
+	room := size - len(line)
+	missing := p.missing(Identifiers(output), longestIdentifier)
+	missingPaths := p.missing(Paths(output), longestPath)
+	leftByNames := room - len(list(namesLabel, missing, room))
+	paths := list(pathsLabel, missingPaths, max(leftByNames, room/4))
 	p.Show(paths)
 	missing = slices.DeleteFunc(missing, func(n name) bool { return p.shows(hash(n.text)) })
 	names := list(namesLabel, missing, room-len(paths))
 	p.Show(names)
-	if line = slices.Concat(line, paths, names); len(line) == len(opening) {
+	line = slices.Concat(line, paths, names)
+	if len(line) == len(prefix) {
 		return ""
 	}
 	return string(line)
@@ -72,23 +80,25 @@ func (p *Prompt) Outline(output []byte, failed bool, size int) string {
 
 // missing returns the words that the prompt does not show, the most frequent first.
 func (p *Prompt) missing(words iter.Seq[[]byte], longest int) []name {
-	const most = 4096
+	const maxNames = 4096
 	var found []name
-	if clear(p.places); p.places == nil {
-		p.places = map[uint64]int{}
+	clear(p.positions)
+	if p.positions == nil {
+		p.positions = map[uint64]int{}
 	}
 	for word := range words {
 		key := hash(tail(word))
 		if len(word) > longest || p.shows(key) || isNoise(word) {
 			continue
 		}
-		if at, known := p.places[key]; known {
-			found[at].times++
-		} else if len(found) < most {
-			p.places[key], found = len(found), append(found, name{word, 1})
+		if at, known := p.positions[key]; known {
+			found[at].count++
+		} else if len(found) < maxNames {
+			p.positions[key] = len(found)
+			found = append(found, name{word, 1})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b name) int { return cmp.Compare(b.times, a.times) })
+	slices.SortStableFunc(found, func(a, b name) int { return cmp.Compare(b.count, a.count) })
 	return found
 }
 
@@ -97,7 +107,10 @@ func list(label string, names []name, size int) []byte {
 	var line []byte
 	for _, n := range names {
 		if len(line)+len(label)+1+len(n.text) <= size {
-			line, label = append(append(append(line, label...), ' '), n.text...), ""
+			line = append(line, label...)
+			line = append(line, ' ')
+			line = append(line, n.text...)
+			label = "" // it goes before the first name only
 		}
 	}
 	return line

@@ -125,7 +125,8 @@ func BenchmarkOutline(b *testing.B) {
 	var outputs [][]byte
 	var size int64
 	for _, call := range sample.Work(1, 300).Results() {
-		outputs, size = append(outputs, []byte(call.Output)), size+int64(len(call.Output))
+		outputs = append(outputs, []byte(call.Output))
+		size += int64(len(call.Output))
 	}
 	var names strings.Builder
 	for n := 0; names.Len() < 1<<20; n++ {

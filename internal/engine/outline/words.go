@@ -18,7 +18,11 @@ const (
 
 var classes = func() (c [256]uint8) {
 	for b := range byte(26) {
-		c['a'+b], c['A'+b], c['0'+b%10] = lower, upper, digit
+		c['a'+b] = lower
+		c['A'+b] = upper
+	}
+	for b := range byte(10) {
+		c['0'+b] = digit
 	}
 	c['_'] = underscore
 	return c
@@ -43,16 +47,24 @@ func Identifiers(text []byte) iter.Seq[[]byte] {
 				}
 				continue
 			}
-			start, inner := i, uint8(0)
+			start := i
+			inner := uint8(0)
 			for i++; i < len(text) && classes[text[i]] != 0; i++ {
 				inner |= classes[text[i]]
 			}
-			if i-start >= shortestIdentifier && (inner|first&^upper)&^lower != 0 && (inner|first)&(lower|upper) != 0 && !yield(text[start:i]) {
+			if i-start >= shortestIdentifier && isIdentifier(first, inner) && !yield(text[start:i]) {
 				return
 			}
 			i--
 		}
 	}
+}
+
+// isIdentifier tells a name in code from a plain word or a number, by the class of its first byte and the classes of the rest.
+func isIdentifier(first, rest uint8) bool {
+	hasLetter := (first|rest)&(lower|upper) != 0
+	likeCode := first&(digit|underscore) != 0 || rest&(upper|digit|underscore) != 0
+	return hasLetter && likeCode
 }
 
 // escapeLength is how many bytes after a backslash belong to it, and not to the word that follows.
@@ -155,7 +167,8 @@ func tail(path []byte) []byte {
 	separators := 0
 	for i, b := range slices.Backward(path) {
 		if b == '/' || b == '\\' {
-			if separators++; separators == 2 {
+			separators++
+			if separators == 2 {
 				return path[i+1:]
 			}
 		}

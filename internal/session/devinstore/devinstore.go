@@ -1,5 +1,7 @@
-// Package devinstore reads Devin's SQLite store, beside a running Devin. It opens it
-// read-only, and reads a session in one transaction, since Devin rewrites all of a session's rows on every save.
+// Package devinstore reads sessions from the SQLite database in which the Devin agent keeps them.
+//
+// Devin may be running meanwhile, and rewrites all of a session's rows on every save. So the
+// database is opened read-only, and a session is read in one transaction.
 package devinstore
 
 import (
@@ -31,7 +33,12 @@ func (Reader) Sessions(path string) ([]transcript.Meta, error) {
 		return v.each(sessions, "", nil, func(row []devin.Column) error {
 			if cell(row, "hidden") != "1" {
 				seconds, _ := strconv.ParseInt(cell(row, "last_activity_at"), 10, 64) // a session with no time is the oldest
-				found = append(found, transcript.Meta{ID: cell(row, "id"), Title: cell(row, "title"), Dir: cell(row, "working_directory"), Updated: time.Unix(seconds, 0)})
+				found = append(found, transcript.Meta{
+					ID:      cell(row, "id"),
+					Title:   cell(row, "title"),
+					Dir:     cell(row, "working_directory"),
+					Updated: time.Unix(seconds, 0),
+				})
 			}
 			return nil
 		})
@@ -54,7 +61,9 @@ func (Reader) Rows(w io.Writer, path, id string) error {
 		if !known {
 			return errors.New("the store has no session with this id")
 		}
-		err = v.each(nodes, "WHERE session_id = ? ORDER BY node_id", []any{id}, func(row []devin.Column) error { return out.Row(devin.Nodes, row) })
+		err = v.each(nodes, "WHERE session_id = ? ORDER BY node_id", []any{id}, func(row []devin.Column) error {
+			return out.Row(devin.Nodes, row)
+		})
 		if err != nil {
 			return err
 		}

@@ -35,7 +35,8 @@ func newStore(t *testing.T, sessions ...sample.Conversation) *store {
 }
 
 func (s *store) check(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -90,7 +91,7 @@ func TestASaveInTheMiddleOfAReadIsNeitherSeenNorBlocked(t *testing.T) {
 	out := &during{do: func() { s.check(sample.SaveDevin(s.db, sample.Work(1, 3))) }}
 	s.check(Reader{}.Rows(out, s.path, work.ID))
 	if out.String() != before || s.rows(work.ID) == before {
-		t.Error("the rows are not those of one moment")
+		t.Error("the rows are not those of one save")
 	}
 }
 

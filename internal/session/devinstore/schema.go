@@ -16,8 +16,16 @@ type table struct {
 }
 
 var (
-	sessions = &table{devin.Sessions, []string{"id"}, []string{"working_directory", "model", "title", "created_at", "last_activity_at", "main_chain_id", "hidden"}}
-	nodes    = &table{devin.Nodes, []string{"session_id", "node_id", "parent_node_id", "chat_message"}, []string{"created_at", "metadata"}}
+	sessions = &table{
+		name:     devin.Sessions,
+		required: []string{"id"},
+		optional: []string{"working_directory", "model", "title", "created_at", "last_activity_at", "main_chain_id", "hidden"},
+	}
+	nodes = &table{
+		name:     devin.Nodes,
+		required: []string{"session_id", "node_id", "parent_node_id", "chat_message"},
+		optional: []string{"created_at", "metadata"},
+	}
 )
 
 // view is a store as one transaction sees it.
@@ -49,17 +57,20 @@ func newView(tx *sql.Tx) (*view, error) {
 	return v, nil
 }
 
-func unknownSchema(lack string) error {
-	return fmt.Errorf("the schema of Devin's store is unknown: it has %s; give gobstopper the file that `devin --export FILE` writes instead", lack)
+func unknownSchema(missing string) error {
+	return fmt.Errorf("the schema of Devin's store is unknown: it has %s; give gobstopper the file that `devin --export FILE` writes instead", missing)
 }
 
 // each calls visit with every row that the clauses select. A row is valid until visit returns.
 func (v *view) each(t *table, clauses string, args []any, visit func([]devin.Column) error) error {
 	row := make([]devin.Column, len(v.columns[t]))
-	selected, targets := make([]string, len(row)), make([]any, len(row))
+	selected := make([]string, len(row))
+	targets := make([]any, len(row))
 	for i, name := range v.columns[t] {
 		// The plus hides the declared type, from which the driver would turn text into times.
-		row[i].Name, selected[i], targets[i] = name, "+"+name, (*column)(&row[i])
+		row[i].Name = name
+		selected[i] = "+" + name
+		targets[i] = (*column)(&row[i])
 	}
 	rows, err := v.tx.Query("SELECT "+strings.Join(selected, ", ")+" FROM "+t.name+" "+clauses, args...)
 	if err != nil {

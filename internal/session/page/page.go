@@ -1,4 +1,6 @@
-// Package page picks part of a long text, and says how to get the next part.
+// Package page cuts a long text into parts, so that an agent that asks for an archived output
+// is not sent more than it has room for. A [Request] picks lines or bytes, and the [Page] that
+// it gives says where the next one starts.
 package page
 
 import (
@@ -46,7 +48,8 @@ type Page struct {
 
 // Of returns the wanted part of text.
 func (r Request) Of(text []byte) Page {
-	start, end := max(afterLines(text, r.Lines.First-1), min(r.Offset, len(text))), len(text)
+	start := max(afterLines(text, r.Lines.First-1), min(r.Offset, len(text)))
+	end := len(text)
 	if r.Lines.Last > 0 {
 		end = max(start, afterLines(text, r.Lines.Last))
 	}
@@ -75,10 +78,11 @@ func CountLines(text []byte) int {
 // afterLines is the offset just past the first n lines.
 func afterLines(text []byte, n int) (offset int) {
 	for line := range bytes.Lines(text) {
-		if n--; n < 0 {
+		if n <= 0 {
 			break
 		}
 		offset += len(line)
+		n--
 	}
 	return offset
 }

@@ -31,7 +31,9 @@ func TestPagesJoinToTheWholeAndSplitNoCharacter(t *testing.T) {
 			if !utf8.Valid(p.Text) || len(p.Text) > r.MaxBytes && utf8.RuneCount(p.Text) > 1 {
 				t.Fatalf("a page is %q", p.Text)
 			}
-			if joined, r.Offset = joined+string(p.Text), p.Next; p.Next == 0 {
+			joined += string(p.Text)
+			r.Offset = p.Next
+			if p.Next == 0 {
 				break
 			}
 		}

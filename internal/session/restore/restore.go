@@ -1,4 +1,8 @@
-// Package restore turns a snapshot back into a file, or into a session that its client resumes.
+// Package restore gets a session back as it was before anything was cut from it.
+//
+// The archive keeps a snapshot of each session that was compacted. [File] writes a snapshot's
+// bytes to a path of the caller's choice. [Session] puts them where the coding client will
+// resume them, and never overwrites what is there.
 package restore
 
 import (
@@ -49,7 +53,8 @@ type Result struct {
 
 // File writes the snapshot's source, byte for byte, at a path where there is no file yet.
 func File(ctx context.Context, store *archive.Archive, s archive.Snapshot, path string) (*Result, error) {
-	return &Result{Status: Restored, Snapshot: s.ID, Path: path, SessionID: s.Session, Notices: []string{}}, write(ctx, store, s.Source, path)
+	err := write(ctx, store, s.Source, path)
+	return &Result{Status: Restored, Snapshot: s.ID, Path: path, SessionID: s.Session, Notices: []string{}}, err
 }
 
 func write(ctx context.Context, store *archive.Archive, file archive.File, path string) error {
@@ -70,11 +75,16 @@ func Session(ctx context.Context, store *archive.Archive, homes session.Homes, s
 	default:
 		return nil, fmt.Errorf("snapshot %s is not of a client whose sessions gobstopper writes; give --out FILE to get its bytes", s.ID)
 	}
-	r := &restorer{store, homes, s, Result{Snapshot: s.ID, SessionID: s.Session, Path: s.Path, Notices: []string{}}}
-	if err := r.sideFiles(ctx); err != nil {
+	r := &restorer{
+		store:    store,
+		homes:    homes,
+		snapshot: s,
+		result:   Result{Snapshot: s.ID, SessionID: s.Session, Path: s.Path, Notices: []string{}},
+	}
+	if err := r.restoreSideFiles(ctx); err != nil {
 		return nil, err
 	}
-	whyNot, err := r.original(ctx)
+	whyNot, err := r.restoreOriginal(ctx)
 	if err == nil && whyNot != "" {
 		if s.Client == "atif" { // no client has a folder for a copy
 			return nil, fmt.Errorf("%s; give --out FILE to get the snapshot", whyNot)
@@ -104,8 +114,8 @@ func (r *restorer) writeIfFree(ctx context.Context, file archive.File, path stri
 	return err == nil, err
 }
 
-// sideFiles go back beside the original even for a copy, since the session names them by their full paths.
-func (r *restorer) sideFiles(ctx context.Context) error {
+// restoreSideFiles puts them beside the original even for a copy, since the session names them by their full paths.
+func (r *restorer) restoreSideFiles(ctx context.Context) error {
 	for _, side := range r.snapshot.Side {
 		name, err := filepath.Localize(side.Name)
 		if err != nil || r.snapshot.Path == "" {
@@ -122,8 +132,8 @@ func (r *restorer) sideFiles(ctx context.Context) error {
 	return nil
 }
 
-// original puts the exact source in its place, or finds it there. If that gives nothing to resume, it says why.
-func (r *restorer) original(ctx context.Context) (whyNot string, err error) {
+// restoreOriginal puts the exact source in its place, or finds it there. If that gives nothing to resume, it says why.
+func (r *restorer) restoreOriginal(ctx context.Context) (whyNot string, err error) {
 	path := r.currentPath()
 	if path == "" {
 		return "The original was not a file", nil
@@ -132,8 +142,11 @@ func (r *restorer) original(ctx context.Context) (whyNot string, err error) {
 	if err != nil {
 		return "", err
 	}
-	if r.result.Status, r.result.Path = Restored, path; !written {
-		if same, err := r.holdsSource(ctx, path); err != nil || !same {
+	r.result.Status = Restored
+	r.result.Path = path
+	if !written {
+		same, err := r.holdsSource(ctx, path)
+		if err != nil || !same {
 			return path + " has changed since the snapshot and was left alone", err
 		}
 		r.result.Status = Present
@@ -143,7 +156,8 @@ func (r *restorer) original(ctx context.Context) (whyNot string, err error) {
 		return "", err
 	}
 	defer s.Close()
-	r.result.Resume, r.result.Dir = s.Resume(), s.Dir()
+	r.result.Resume = s.Resume()
+	r.result.Dir = s.Dir()
 	switch {
 	case s.ExportOnly() != "":
 	case s.Meta.Subagent:
@@ -163,20 +177,28 @@ func (r *restorer) rewoundSince(path string) bool {
 	if r.snapshot.Client != "codex" {
 		return false
 	}
+	files := r.sessionFiles()
+	return len(files) > 0 && !slices.Contains(files, path)
+}
+
+// sessionFiles lists the files in which the snapshot's client now finds its session.
+func (r *restorer) sessionFiles() []string {
 	entries, _ := r.homes.Find() // what can't be listed is not found
-	entries = slices.DeleteFunc(entries, func(e session.Entry) bool { return e.ID != r.snapshot.Session || e.Client != r.snapshot.Client })
-	return len(entries) > 0 && !slices.ContainsFunc(entries, func(e session.Entry) bool { return e.Path == path })
+	var paths []string
+	for _, entry := range entries {
+		if entry.ID == r.snapshot.Session && entry.Client == r.snapshot.Client {
+			paths = append(paths, entry.Path)
+		}
+	}
+	return paths
 }
 
 // currentPath is where the session is now, if its client has moved it, and else where it was.
 // Two files with one id would confuse the client.
 func (r *restorer) currentPath() string {
 	if _, err := os.Lstat(r.snapshot.Path); err != nil && !r.snapshot.Subagent {
-		entries, _ := r.homes.Find() // what can't be listed is not found
-		for _, entry := range entries {
-			if entry.ID == r.snapshot.Session && entry.Client == r.snapshot.Client {
-				return entry.Path
-			}
+		if files := r.sessionFiles(); len(files) > 0 {
+			return files[0]
 		}
 	}
 	return r.snapshot.Path
@@ -191,21 +213,31 @@ func (r *restorer) holdsSource(ctx context.Context, path string) (bool, error) {
 		return false, err
 	}
 	defer func() { _ = file.Close() }()
-	kept, err := r.store.Read(ctx, r.snapshot.Source.Hash)
-	const step = 1 << 20
-	for off, same := int64(0), true; err == nil; off += step {
-		if !same || off >= kept.Size {
-			return same, nil
-		}
-		span := transcript.Span{Off: off, Len: min(step, kept.Size-off)}
-		want, keptErr := kept.Bytes(span)
-		got, fileErr := transcript.Doc{ReaderAt: file, Size: kept.Size}.Bytes(span)
-		same, err = bytes.Equal(got, want), errors.Join(keptErr, fileErr)
+	source, err := r.store.Read(ctx, r.snapshot.Source.Hash)
+	if err != nil {
+		return false, err
 	}
-	return false, err
+	return sameBytes(source, transcript.Doc{ReaderAt: file, Size: source.Size})
 }
 
-// freshCopy takes the snapshot's document down the road with an empty plan.
+// sameBytes compares two documents of one size, a block at a time.
+func sameBytes(a, b transcript.Doc) (bool, error) {
+	const block = 1 << 20
+	for off := int64(0); off < a.Size; off += block {
+		span := transcript.Span{Off: off, Len: min(block, a.Size-off)}
+		inA, errA := a.Bytes(span)
+		inB, errB := b.Bytes(span)
+		if err := errors.Join(errA, errB); err != nil {
+			return false, err
+		}
+		if !bytes.Equal(inA, inB) {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// freshCopy writes the snapshot's document as a copy with an empty plan, which changes only its id and title.
 func (r *restorer) freshCopy(ctx context.Context) error {
 	path, err := r.unpack(ctx)
 	defer func() { _ = os.Remove(path) }()
@@ -226,7 +258,11 @@ func (r *restorer) freshCopy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.result.Status, r.result.Path, r.result.SessionID, r.result.Resume, r.result.Dir = Copied, made.Path, made.ID, made.Resume, s.Dir()
+	r.result.Status = Copied
+	r.result.Path = made.Path
+	r.result.SessionID = made.ID
+	r.result.Resume = made.Resume
+	r.result.Dir = s.Dir()
 	r.result.Notices = append(r.result.Notices, made.Notices...)
 	return nil
 }

@@ -71,7 +71,9 @@ func TestACompressedSessionComesBackCompressed(t *testing.T) {
 }
 
 func TestAForkWhoseParentIsGoneGetsItsHistoryBack(t *testing.T) {
-	h, parent, fork := newHome(t), sample.Work(1, 5), sample.Work(2, 3)
+	h := newHome(t)
+	parent := sample.Work(1, 5)
+	fork := sample.Work(2, 3)
 	inherited := rollout(parent)
 	base := fmt.Appendf(nil, `"payload":{"history_base":{"thread_id":%q,"end_byte_offset":%d},`, parent.ID, len(inherited))
 	own := bytes.Replace(rollout(fork), []byte(`"payload":{`), base, 1)

@@ -70,7 +70,8 @@ func readCases(t *testing.T) []modelCase {
 		if err := json.Unmarshal([]byte(line), &c); err != nil {
 			t.Fatalf("case %d: %v", len(cases)+1, err)
 		}
-		c.Policy.Strategy, c.Policy.Protect = plan.Elide, []string{protectedTool}
+		c.Policy.Strategy = plan.Elide
+		c.Policy.Protect = []string{protectedTool}
 		cases = append(cases, c)
 	}
 	return cases
@@ -154,7 +155,8 @@ func (rs records) conversation() sample.Conversation {
 			step.Calls = append(step.Calls, sample.Call{ID: r.callID(), Input: sample.Input{Command: r.command()}})
 		default:
 			call := &step.Calls[slices.IndexFunc(step.Calls, func(c sample.Call) bool { return c.ID == r.callID() })]
-			call.Tool, call.Output = r.tool, r.text()
+			call.Tool = r.tool
+			call.Output = r.text()
 		}
 	}
 	return c

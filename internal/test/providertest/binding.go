@@ -14,19 +14,19 @@ const (
 	digestLen       = 32
 )
 
-// binder follows a history and knows the signature that a thinking block would get next.
-type binder struct {
+// signer follows a history and knows the signature that a thinking block would get next.
+type signer struct {
 	prefix   hash.Hash
 	previous string
 }
 
-func newBinder(r *Request) *binder {
-	b := &binder{prefix: sha256.New()}
+func newSigner(r *Request) *signer {
+	b := &signer{prefix: sha256.New()}
 	fmt.Fprint(b.prefix, r.preamble)
 	return b
 }
 
-func (b *binder) add(block Block) {
+func (b *signer) add(block Block) {
 	if block.Kind != Thinking {
 		fmt.Fprint(b.prefix, block.Role, block.JSON)
 	} else if rest, ours := strings.CutPrefix(block.signature, signaturePrefix); ours {
@@ -34,13 +34,13 @@ func (b *binder) add(block Block) {
 	}
 }
 
-func (b *binder) sign(thinking string) string {
+func (b *signer) sign(thinking string) string {
 	digest := sha256.Sum256(b.prefix.Sum([]byte(thinking)))
 	return fmt.Sprintf("%s%x%s", signaturePrefix, digest[:digestLen/2], b.previous)
 }
 
 func sign(r Request, thinking string) string {
-	b := newBinder(&r)
+	b := newSigner(&r)
 	for _, block := range r.History {
 		b.add(block)
 	}
@@ -50,11 +50,14 @@ func sign(r Request, thinking string) string {
 // checkBinding refuses thinking whose prefix has changed. Thinking may be left out at the start or at
 // the end, never in the middle, and what was left out when a block was made must stay out.
 func checkBinding(r *Request) error {
-	b := newBinder(r)
+	b := newSigner(r)
 	for i, block := range r.History {
 		if block.Kind == Thinking && strings.HasPrefix(block.signature, signaturePrefix) {
 			want := b.sign(block.Text)
-			if first := b.previous == ""; block.signature != want && (!first || !strings.HasPrefix(block.signature, want)) {
+			// The first block that is sent may have followed one that is now left out.
+			first := b.previous == ""
+			valid := block.signature == want || first && strings.HasPrefix(block.signature, want)
+			if !valid {
 				return fmt.Errorf("messages.%d.content.0: Invalid `signature` in `thinking` block: it is bound to a different conversation", i)
 			}
 		}

@@ -8,7 +8,7 @@ import (
 
 type chatMessage struct {
 	Role      string     `json:"role,omitempty"`
-	Content   joined     `json:"content,omitempty"`
+	Content   joinedText `json:"content,omitempty"`
 	Reasoning string     `json:"reasoning_content,omitempty"`
 	Calls     []chatCall `json:"tool_calls,omitempty"`
 	CallID    string     `json:"tool_call_id,omitempty"`
@@ -40,7 +40,8 @@ func readChat(r *Request) error {
 			return err
 		}
 		block := Block{Role: message.Role, Kind: Text, ID: message.CallID, Text: string(message.Content)}
-		if block.JSON, _ = canonical(raw); message.Role == "tool" {
+		block.JSON, _ = canonical(raw)
+		if message.Role == "tool" {
 			block.Kind = ToolResult
 		}
 		if message.Role == "assistant" && message.Content == "" && len(message.Calls) == 0 {
@@ -77,18 +78,39 @@ type chatAnswer struct {
 }
 
 func answerChat(r Request, step Step) (any, []event) {
-	message, finish := &chatMessage{Role: "assistant", Content: joined(step.Text), Reasoning: step.Thinking}, "stop"
+	message := &chatMessage{Role: "assistant", Content: joinedText(step.Text), Reasoning: step.Thinking}
+	finish := "stop"
 	for i, call := range step.Calls {
 		made := chatCall{Index: i, ID: newID("call_"), Type: "function"}
-		made.Function.Name, made.Function.Arguments = call.Name, call.Input
-		message.Calls, finish = append(message.Calls, made), "tool_calls"
+		made.Function.Name = call.Name
+		made.Function.Arguments = call.Input
+		message.Calls = append(message.Calls, made)
+		finish = "tool_calls"
 	}
 	id := newID("chatcmpl-")
-	usage := chatUsage{step.Tokens, cachedTokens{step.cached()}, OutputTokens, step.Tokens + OutputTokens}
-	chunk := func(usage chatUsage, choices ...chatChoice) event {
-		return newEvent("", chatAnswer{id, "chat.completion.chunk", r.Model, append([]chatChoice{}, choices...), usage})
+	usage := chatUsage{
+		Prompt:     step.Tokens,
+		Details:    cachedTokens{step.cached()},
+		Completion: OutputTokens,
+		Total:      step.Tokens + OutputTokens,
 	}
-	return chatAnswer{id, "chat.completion", r.Model, []chatChoice{{Message: message, Finish: finish}}, usage}, []event{
+	chunk := func(usage chatUsage, choices ...chatChoice) event {
+		return newEvent("", chatAnswer{
+			ID:      id,
+			Object:  "chat.completion.chunk",
+			Model:   r.Model,
+			Choices: append([]chatChoice{}, choices...),
+			Usage:   usage,
+		})
+	}
+	whole := chatAnswer{
+		ID:      id,
+		Object:  "chat.completion",
+		Model:   r.Model,
+		Choices: []chatChoice{{Message: message, Finish: finish}},
+		Usage:   usage,
+	}
+	return whole, []event{
 		chunk(chatUsage{}, chatChoice{Delta: message}),
 		chunk(chatUsage{}, chatChoice{Delta: &chatMessage{}, Finish: finish}),
 		chunk(usage),

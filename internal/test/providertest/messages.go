@@ -45,7 +45,8 @@ func readMessages(r *Request) error {
 			if err != nil {
 				refusal = fmt.Errorf("messages.%d.content.%d: %w", i, j, err)
 			}
-			r.History, marks = append(r.History, block), marks+marked
+			r.History = append(r.History, block)
+			marks += marked
 		}
 	}
 	if marks > maxCacheMarks {
@@ -62,7 +63,7 @@ func readBlock(role string, raw json.RawMessage) (Block, int, error) {
 	var b struct {
 		Type, ID, Text, Thinking, Signature string
 		Input                               json.RawMessage
-		Content                             joined
+		Content                             joinedText
 		CallID                              string `json:"tool_use_id"`
 	}
 	err := json.Unmarshal(raw, &b)
@@ -70,18 +71,26 @@ func readBlock(role string, raw json.RawMessage) (Block, int, error) {
 	block := Block{Role: role, Kind: Other, JSON: text}
 	switch b.Type {
 	case "text":
-		if block.Kind, block.Text = Text, b.Text; b.Text == "" && role != "system" {
+		block.Kind = Text
+		block.Text = b.Text
+		if b.Text == "" && role != "system" {
 			err = errors.New("text content blocks must be non-empty")
 		}
 	case "thinking", "redacted_thinking":
-		block.Kind, block.Text, block.signature = Thinking, b.Thinking, b.Signature
+		block.Kind = Thinking
+		block.Text = b.Thinking
+		block.signature = b.Signature
 		if marks > 0 || b.Type == "thinking" && b.Signature == "" {
 			err = errors.New("a thinking block needs its signature, and takes no cache_control")
 		}
 	case "tool_use":
-		block.Kind, block.ID, block.Text = ToolCall, b.ID, string(b.Input)
+		block.Kind = ToolCall
+		block.ID = b.ID
+		block.Text = string(b.Input)
 	case "tool_result":
-		block.Kind, block.ID, block.Text = ToolResult, b.CallID, string(b.Content)
+		block.Kind = ToolResult
+		block.ID = b.CallID
+		block.Text = string(b.Content)
 	}
 	return block, marks, err
 }
@@ -149,7 +158,8 @@ func answerMessages(r Request, step Step) (any, []event) {
 	send(messagesEvent{Type: "message_start", Message: answer})
 	add := func(whole, start messagesBlock, deltas ...messagesBlock) {
 		index := new(len(answer.Content))
-		answer.Content, start.Type = append(answer.Content, whole), whole.Type
+		answer.Content = append(answer.Content, whole)
+		start.Type = whole.Type
 		send(messagesEvent{Type: "content_block_start", Index: index, Block: start})
 		for _, delta := range deltas {
 			send(messagesEvent{Type: "content_block_delta", Index: index, Delta: delta})
@@ -173,6 +183,7 @@ func answerMessages(r Request, step Step) (any, []event) {
 	}
 	send(messagesEvent{Type: "message_delta", Delta: messagesBlock{StopReason: stop}, Usage: messagesUsage{Output: OutputTokens}})
 	send(messagesEvent{Type: "message_stop"})
-	answer.StopReason, answer.Usage.Output = &stop, OutputTokens
+	answer.StopReason = &stop
+	answer.Usage.Output = OutputTokens
 	return answer, events
 }

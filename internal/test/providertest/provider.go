@@ -1,6 +1,9 @@
-// Package providertest is a scripted model provider on loopback, for tests. It speaks Anthropic Messages,
-// OpenAI Responses and Chat Completions, refuses a history that the providers document as invalid, and
-// records what it was sent. It shares no code with the formats, so that it can judge them.
+// Package providertest stands in for a model provider, so that tests can check what would be sent to
+// one with no network and no key.
+//
+// It is a server on loopback that speaks Anthropic Messages, OpenAI Responses and Chat Completions. It
+// answers from a script, refuses a history that the providers document as invalid, and records what
+// it was sent. It shares no code with the formats, so that it does not share their mistakes.
 package providertest
 
 import (
@@ -47,10 +50,18 @@ type Failure struct {
 }
 
 // TooLong is the error for a prompt past the model's window, as each API's clients recognise it.
-var TooLong = &Failure{http.StatusBadRequest, "context_length_exceeded", "prompt is too long: 1000417 tokens > 1000000 maximum"}
+var TooLong = &Failure{
+	Status:  http.StatusBadRequest,
+	Code:    "context_length_exceeded",
+	Message: "prompt is too long: 1000417 tokens > 1000000 maximum",
+}
 
 // TooLongInStream is the same, as the Responses API gives it to a caller that asked for a stream.
-var TooLongInStream = &Failure{http.StatusOK, "context_length_exceeded", "Your input exceeds the context window of this model."}
+var TooLongInStream = &Failure{
+	Status:  http.StatusOK,
+	Code:    "context_length_exceeded",
+	Message: "Your input exceeds the context window of this model.",
+}
 
 // Provider is a running provider. It is safe for concurrent use.
 type Provider struct {
@@ -79,7 +90,8 @@ func New(t testing.TB) *Provider {
 func (p *Provider) Script(steps ...Step) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.script, p.requests = steps, nil
+	p.script = steps
+	p.requests = nil
 }
 
 // SetAside names requests that take no step and are no turn, such as a client's request for a title.
@@ -119,7 +131,8 @@ func (p *Provider) record(r Request) Step {
 	step := Step{Text: "Done."}
 	r.turn = r.API != "" && r.API != CountTokens && r.Refusal == "" && (p.aside == nil || !p.aside(r))
 	if r.turn && len(p.script) > 0 {
-		step, p.script = p.script[0], p.script[1:]
+		step = p.script[0]
+		p.script = p.script[1:]
 	}
 	p.requests = append(p.requests, r)
 	step.Tokens = cmp.Or(step.Tokens, len(r.Body)/4)
@@ -179,7 +192,8 @@ func fail(w http.ResponseWriter, api API, f Failure) {
 			Code    string `json:"code,omitempty"`
 		} `json:"error"`
 	}
-	body.Error.Type, body.Error.Message = "invalid_request_error", f.Message
+	body.Error.Type = "invalid_request_error"
+	body.Error.Message = f.Message
 	if api == Messages || api == CountTokens {
 		body.Type = "error"
 	} else {

@@ -98,7 +98,8 @@ func readRequest(in *http.Request) Request {
 	var err error
 	r.Body, err = readBody(in)
 	if api := API(path.Base(r.Path)); readers[api] != nil && in.Method == http.MethodPost {
-		if r.API = api; err == nil {
+		r.API = api
+		if err == nil {
 			err = readers[api](&r)
 		}
 		if err != nil {
@@ -109,7 +110,8 @@ func readRequest(in *http.Request) Request {
 }
 
 func readBody(in *http.Request) ([]byte, error) {
-	switch encoding := in.Header.Get("Content-Encoding"); encoding {
+	encoding := in.Header.Get("Content-Encoding")
+	switch encoding {
 	case "", "identity":
 		return io.ReadAll(in.Body)
 	case "gzip":
@@ -137,7 +139,11 @@ type envelope struct {
 	Tools  []json.RawMessage `json:"tools"`
 }
 
-func (e envelope) fill(r *Request) { r.Model, r.Stream, r.Tools = e.Model, e.Stream, len(e.Tools) }
+func (e envelope) fill(r *Request) {
+	r.Model = e.Model
+	r.Stream = e.Stream
+	r.Tools = len(e.Tools)
+}
 
 // parts is a list of content blocks, for which a string stands as one text block.
 type parts []json.RawMessage
@@ -150,10 +156,10 @@ func (p *parts) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]json.RawMessage)(p))
 }
 
-// joined is the text of a string or of a list of parts. Any other value has none.
-type joined string
+// joinedText is the text of a string or of a list of parts. Any other value has none.
+type joinedText string
 
-func (j *joined) UnmarshalJSON(data []byte) error {
+func (j *joinedText) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
 		_ = json.Unmarshal(data, (*string)(j))
 		return nil
@@ -164,7 +170,7 @@ func (j *joined) UnmarshalJSON(data []byte) error {
 	for _, part := range list {
 		text.WriteString(part.Text)
 	}
-	*j = joined(text.String())
+	*j = joinedText(text.String())
 	return err
 }
 
@@ -202,7 +208,8 @@ func canonical(values ...json.RawMessage) (text string, marks int) {
 func checkPairs(history History) error {
 	var open []string
 	for _, block := range history {
-		switch at := slices.Index(open, block.ID); {
+		at := slices.Index(open, block.ID)
+		switch {
 		case block.Kind == ToolCall:
 			open = append(open, block.ID)
 		case block.Kind == ToolResult && at < 0:
@@ -220,7 +227,8 @@ func checkPairs(history History) error {
 // checkResultsFollow is the stricter rule of Messages and Chat Completions: once the assistant
 // has stopped, the results of its calls come before anything else.
 func checkResultsFollow(history History) error {
-	open, answering := 0, false
+	open := 0
+	answering := false
 	for _, block := range history {
 		switch {
 		case block.Kind == ToolResult:

@@ -20,8 +20,8 @@ func readResponses(r *Request) error {
 	for _, raw := range body.Input {
 		var item struct {
 			Type, Role             string
-			Content, Output, Input joined
-			Arguments              joined
+			Content, Output, Input joinedText
+			Arguments              joinedText
 			Tools                  []json.RawMessage
 			CallID                 string `json:"call_id"`
 		}
@@ -34,13 +34,19 @@ func readResponses(r *Request) error {
 		case item.Type == "additional_tools":
 			r.Tools += len(item.Tools)
 		case item.Type == "reasoning":
-			block.Role, block.Kind = "assistant", Thinking
+			block.Role = "assistant"
+			block.Kind = Thinking
 		case item.CallID != "" && strings.HasSuffix(item.Type, "_output"):
-			block.Role, block.Kind, block.Text = "tool", ToolResult, string(item.Output)
+			block.Role = "tool"
+			block.Kind = ToolResult
+			block.Text = string(item.Output)
 		case item.CallID != "":
-			block.Role, block.Kind, block.Text = "assistant", ToolCall, string(item.Arguments+item.Input)
+			block.Role = "assistant"
+			block.Kind = ToolCall
+			block.Text = string(item.Arguments + item.Input)
 		case item.Role != "":
-			block.Kind, block.Text = Text, string(item.Content)
+			block.Kind = Text
+			block.Text = string(item.Content)
 		}
 		r.History = append(r.History, block)
 	}
@@ -116,7 +122,8 @@ func answerResponses(r Request, step Step) (any, []event) {
 	answer := responsesAnswer{ID: newID("resp_"), Object: "response", Status: "in_progress", Model: r.Model, Output: []responsesItem{}}
 	send(responsesEvent{Type: "response.created", Response: answer})
 	if f := step.Failure; f != nil {
-		answer.Status, answer.Error = "failed", responsesError{f.Code, f.Message}
+		answer.Status = "failed"
+		answer.Error = responsesError{f.Code, f.Message}
 		send(responsesEvent{Type: "response.failed", Response: answer})
 		return answer, events
 	}
@@ -134,7 +141,12 @@ func answerResponses(r Request, step Step) (any, []event) {
 		send(responsesEvent{Type: "response.output_item.done", Index: &i, Item: item})
 	}
 	answer.Status = "completed"
-	answer.Usage = responsesUsage{step.Tokens, cachedTokens{step.cached()}, OutputTokens, step.Tokens + OutputTokens}
+	answer.Usage = responsesUsage{
+		Input:   step.Tokens,
+		Details: cachedTokens{step.cached()},
+		Output:  OutputTokens,
+		Total:   step.Tokens + OutputTokens,
+	}
 	send(responsesEvent{Type: "response.completed", Response: answer})
 	return answer, events
 }
@@ -155,7 +167,8 @@ func responsesOutput(r Request, step Step) []responsesItem {
 		if call.Custom {
 			item = responsesItem{Type: "custom_tool_call", ID: newID("ctc_"), Input: call.Input}
 		}
-		item.CallID, item.Name = newID("call_"), call.Name
+		item.CallID = newID("call_")
+		item.Name = call.Name
 		items = append(items, item)
 	}
 	return items

@@ -1,12 +1,12 @@
 package outline
 
-// set holds words by their hashes, in an open table. Past 16 MiB it takes no more, which only lets an outline repeat a name.
+// set holds words by their hashes, in a table with open addressing. Past 16 MiB it takes no more, which only lets an outline repeat a name.
 type set struct {
 	cells []uint64
 	used  int
 }
 
-const fewestCells, mostCells = 1 << 8, 1 << 21
+const minCells, maxCells = 1 << 8, 1 << 21
 
 // hash is FNV-1a, mixed. It has no seed, so the same history always gives the same outlines. It is never 0, which marks a free cell.
 func hash(word []byte) uint64 {
@@ -31,11 +31,11 @@ func (s *set) has(h uint64) bool { return s.used > 0 && *s.cell(h) == h }
 
 func (s *set) add(h uint64) {
 	if s.used >= len(s.cells)/2 {
-		if len(s.cells) == mostCells {
+		if len(s.cells) == maxCells {
 			return
 		}
 		old := s.cells
-		s.cells = make([]uint64, max(2*len(old), fewestCells))
+		s.cells = make([]uint64, max(2*len(old), minCells))
 		for _, h := range old {
 			if h != 0 {
 				*s.cell(h) = h
