@@ -59,9 +59,10 @@ const (
 
 func compressS2(data, scratch []byte) []byte {
 	block := s2.Encode(scratch[s2Header:], data)
-	header := append(scratch[:0], s2Tag...)
-	header = binary.BigEndian.AppendUint32(header, crc32.Checksum(block, castagnoli()))
-	return append(header, block...)
+	stored := scratch[:0]
+	stored = append(stored, s2Tag...)
+	stored = binary.BigEndian.AppendUint32(stored, crc32.Checksum(block, castagnoli()))
+	return append(stored, block...)
 }
 
 // decompress reports whether the stored form passed its checksum and was well formed.
