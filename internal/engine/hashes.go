@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"bytes"
-
 	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+	"github.com/gobstopper/gobstopper/internal/client/wording"
+	"github.com/gobstopper/gobstopper/internal/content"
 )
 
 // hashes remembers one hash of each result, by its position. The zero value is ready to use.
@@ -15,14 +15,17 @@ func (h *hashes) of(result int, work func() ([32]byte, error)) ([32]byte, error)
 		return hash, nil
 	}
 	hash, err := work()
-	if err != nil {
-		return hash, err
+	if err == nil {
+		h.set(result, hash)
 	}
+	return hash, err
+}
+
+func (h *hashes) set(result int, hash [32]byte) {
 	if h.known == nil {
 		h.known = map[int][32]byte{}
 	}
 	h.known[result] = hash
-	return hash, nil
 }
 
 // CallKey is the same for two results whose calls ask one tool for the same thing.
@@ -37,17 +40,28 @@ func (t *Transcript) CallKey(result int) ([32]byte, error) {
 func (t *Transcript) BodyHash(result int) ([32]byte, error) {
 	return t.bodyHashes.of(result, func() ([32]byte, error) {
 		output, err := t.Read(result)
-		output.Text = body(output.Text)
-		return output.Hash(), err
+		if err != nil {
+			return [32]byte{}, err
+		}
+		if !hasHeader(output.Text) {
+			return t.outputHash(result, output), nil
+		}
+		output.Text = wording.WithoutRunHeader(output.Text)
+		return output.Hash(), nil
 	})
 }
 
-// body is an output's text without the header in which Codex gives each run's time and id.
-func body(text []byte) []byte {
-	const longestHeader, end = 256, "\nOutput:\n"
-	header, _, found := bytes.Cut(text[:min(len(text), longestHeader)], []byte(end))
-	if found && bytes.Contains(header, []byte("Wall time")) {
-		return text[len(header)+len(end):]
+// outputHash is the hash of a result's output, which the caller has read. Without a header, that is its body's hash too.
+func (t *Transcript) outputHash(result int, output content.Output) [32]byte {
+	hash, known := t.outputHashes.known[result]
+	if !known {
+		hash = output.Hash()
+		t.outputHashes.set(result, hash)
 	}
-	return text
+	if !hasHeader(output.Text) {
+		t.bodyHashes.set(result, hash)
+	}
+	return hash
 }
+
+func hasHeader(text []byte) bool { return len(wording.WithoutRunHeader(text)) < len(text) }

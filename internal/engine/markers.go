@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -65,9 +66,9 @@ func (o *outliner) markers(n int, elided []int) ([]string, error) {
 			return nil, err
 		}
 		item := &o.t.Items[i]
-		hash, _ := o.t.outputHashes.of(i, func() ([32]byte, error) { return output.Hash(), nil })
+		hash := o.t.outputHash(i, output)
 		spare += plan.OutlineAllowance(item) / 2
-		index := prompt.Outline(body(output.Text), item.Failed, int(min(spare, plan.LongestOutline(item))))
+		index := prompt.Outline(wording.WithoutRunHeader(output.Text), item.Failed, int(min(spare, plan.LongestOutline(item))))
 		spare -= int64(len(index))
 		texts[k] = marker.WithRef(item.Bytes, hash) + index + output.Reminders()
 	}

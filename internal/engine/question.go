@@ -1,11 +1,10 @@
 package engine
 
 import (
-	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
@@ -79,29 +78,10 @@ func (t *Transcript) lastMessage(end int) (m judge.Message, start int, err error
 	return judge.Message{Index: m.Index, Role: m.Role, Text: strings.Join(parts, "\n")}, start, nil
 }
 
-// relayed matches the tags in which a client passes on, as a person's message, what a command, a file or a subagent gave.
-var relayed = regexp.MustCompile(`<(system-reminder|bash-std(out|err)|local-command-std(out|err)|task-notification|ide_selection|user_shell_command|user_action|subagent_notification)>`)
-
 // words is the text of an item, less any output that it relays. A block that a provider's own tool wrote has none.
 func (t *Transcript) words(i int) (string, error) {
 	text, err := t.text(i)
-	if err != nil {
-		return "", err
-	}
-	var words []byte
-	for {
-		at := relayed.FindSubmatchIndex(text)
-		if at == nil {
-			return string(append(words, text...)), nil
-		}
-		closing := []byte("</" + string(text[at[2]:at[3]]) + ">")
-		words = append(words, text[:at[0]]...)
-		end := bytes.LastIndex(text[at[1]:], closing) // the output itself may hold the tag
-		if end < 0 {
-			return string(words), nil
-		}
-		text = bytes.TrimSpace(text[at[1]+end+len(closing):])
-	}
+	return string(wording.WithoutRelayed(text)), err
 }
 
 func (t *Transcript) text(i int) ([]byte, error) {

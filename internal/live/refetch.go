@@ -126,5 +126,8 @@ var showCommand = regexp.MustCompile(`gobstopper(\.exe)? +show +\\?["']?[0-9a-f]
 
 // shows reports whether a call asks gobstopper for an output, in a shell or through MCP.
 func shows(tool string, input []byte) bool {
-	return showCommand.Match(input) || strings.Contains(tool, "gobstopper") && strings.HasSuffix(tool, "show") || bytes.Contains(input, []byte("gobstopper__show"))
+	if strings.Contains(tool, "gobstopper") && strings.HasSuffix(tool, "show") {
+		return true
+	}
+	return showCommand.Match(input) || bytes.Contains(input, []byte("gobstopper__show"))
 }

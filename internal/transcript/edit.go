@@ -1,6 +1,12 @@
 package transcript
 
-import "time"
+import (
+	"errors"
+	"time"
+)
+
+// ErrNeedsCopy is what the encoder of a saved session returns for a change that is not to make a copy.
+var ErrNeedsCopy = errors.New("a session can only be edited as a copy")
 
 // Op is the kind of an edit.
 type Op string

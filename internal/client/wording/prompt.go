@@ -33,3 +33,9 @@ func CodexWorkingDir(message []byte) string {
 	dir, _, _ := bytes.Cut(rest, []byte("</cwd>"))
 	return string(dir)
 }
+
+// claudeContextOpenings start the texts that Claude Code sends in the user's role but writes itself.
+var claudeContextOpenings = []string{reminderStart, "Tool loaded.", "Base directory for this skill:"}
+
+// IsClaudeContext reports whether a text in the user's role, in a request, is one that Claude Code wrote.
+func IsClaudeContext(head []byte) bool { return startsWithAny(head, claudeContextOpenings) }

@@ -13,3 +13,13 @@ func IsFileUnchanged(head []byte) bool { return startsWithAny(head, fileUnchange
 
 // IsExitCodeLine reports whether a line is the one that a client puts before the output of a command that failed.
 func IsExitCodeLine(line []byte) bool { return bytes.HasPrefix(line, []byte("Exit code ")) }
+
+// WithoutRunHeader is an output's text without the header in which Codex gives each run's time and id.
+func WithoutRunHeader(text []byte) []byte {
+	const longestHeader, end = 256, "\nOutput:\n"
+	header, _, found := bytes.Cut(text[:min(len(text), longestHeader)], []byte(end))
+	if found && bytes.Contains(header, []byte("Wall time")) {
+		return text[len(header)+len(end):]
+	}
+	return text
+}

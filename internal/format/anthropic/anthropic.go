@@ -3,9 +3,9 @@
 package anthropic
 
 import (
-	"bytes"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/blocks"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
@@ -121,11 +121,8 @@ func (r *request) readContent(c *jsonspan.Cursor) {
 // userKind tells what a person wrote from what Claude Code adds in their role.
 func (r *request) userKind(item transcript.Item) transcript.Kind {
 	raw, _ := r.doc.Bytes(item.Span) // the span was just read from this document
-	head := content.Head(jsonspan.Value{Raw: raw})
-	for _, opening := range []string{"<system-reminder>", "Tool loaded.", "Base directory for this skill:"} {
-		if bytes.HasPrefix(head, []byte(opening)) {
-			return transcript.Context
-		}
+	if wording.IsClaudeContext(content.Head(jsonspan.Value{Raw: raw})) {
+		return transcript.Context
 	}
 	return transcript.Prompt
 }

@@ -1,7 +1,6 @@
 package atif
 
 import (
-	"errors"
 	"fmt"
 	"strconv"
 
@@ -46,7 +45,7 @@ func (c count) set(value int64) []transcript.Patch {
 // Encode implements [transcript.Encoder]. The totals of tokens and cost stay: they are what the run used.
 func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	if change.Copy == nil {
-		return nil, errors.New("a session can only be edited as a copy")
+		return nil, transcript.ErrNeedsCopy
 	}
 	patches := content.Patches(e.index.Items, change.Replace)
 	id := jsonspan.Quote(change.Copy.ID)

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -62,7 +61,7 @@ func newEncoder(doc transcript.Doc, f *file, index *transcript.Index, live *hist
 // Encode implements [transcript.Encoder]. The client can be told to withhold all thinking or none, so any means all.
 func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	if change.Copy == nil {
-		return nil, errors.New("a session can only be edited as a copy")
+		return nil, transcript.ErrNeedsCopy
 	}
 	patches := make([]transcript.Patch, 0, 2*len(change.Replace)+len(e.ids)+len(e.links)+len(e.usages)+1)
 	patches = append(patches, content.Patches(e.index.Items, change.Replace)...)

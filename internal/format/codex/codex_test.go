@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gobstopper/gobstopper/internal/admit"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/format/codex"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
@@ -124,7 +125,7 @@ func copyOf(t *testing.T, source *engine.Transcript, request engine.Request) str
 func TestACodeModeDisplayShrinksWithItsOutput(t *testing.T) {
 	text := strings.Repeat("stale ", 50)
 	shown := record("event_msg", `{"type":"item_completed","thread_id":"old","item":{"id":"exec-1","aggregated_output":"`+text+`"}}`)
-	got := copyOf(t, load(t, header+call("x")+shown+output("x", text)), engine.Request{Earlier: []transcript.Replacement{{Item: 1, Text: marker.Bare(300)}}})
+	got := copyOf(t, load(t, header+call("x")+shown+output("x", text)), engine.Request{Prior: admit.Prior{Earlier: []transcript.Replacement{{Item: 1, Text: marker.Bare(300)}}}})
 	if strings.Contains(got, "stale") || strings.Contains(got, `"old"`) {
 		t.Errorf("the copy is:\n%s", got)
 	}

@@ -40,7 +40,7 @@ func newEncoder(index *transcript.Index) *encoder {
 func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	switch {
 	case change.Copy == nil:
-		return nil, errors.New("a session can only be edited as a copy")
+		return nil, transcript.ErrNeedsCopy
 	case len(e.ids) == 0:
 		return nil, errors.New("the session has no session_meta record, so a copy could not be given an id")
 	}

@@ -53,7 +53,7 @@ func spliceAndUndo(f Format, source *engine.Transcript, data []byte) ([]byte, er
 	if f.Saved {
 		as = &transcript.Copy{ID: CopyID, Tokens: 100}
 	}
-	admitted, err := cut.Encode(source.Doc, as)
+	admitted, err := cut.Encode(as)
 	if err != nil {
 		return nil, errors.Join(errNoCopy, err)
 	}

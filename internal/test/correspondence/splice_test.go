@@ -33,11 +33,11 @@ func (ps patches) Encode(transcript.Change) ([]transcript.Patch, error) {
 }
 
 func (ps patches) apply(ctx context.Context, doc string) (string, error) {
-	selection, err := admit.Select(&transcript.Index{Encoder: ps}, admit.Request{})
+	selection, err := admit.NewGate(transcript.FromBytes([]byte(doc)), &transcript.Index{Encoder: ps}, admit.Rules{}).Select(admit.Request{})
 	if err != nil {
 		return "", err
 	}
-	admitted, err := selection.Encode(transcript.FromBytes([]byte(doc)), nil)
+	admitted, err := selection.Encode(nil)
 	if err != nil {
 		return "", err
 	}

@@ -1,10 +1,5 @@
 package wording
 
-import (
-	"bytes"
-	"slices"
-)
-
 // sideRequestOpenings start the prompts that a client adds to the history to ask for something of its own.
 var sideRequestOpenings = []string{
 	"CRITICAL: Respond with TEXT ONLY",
@@ -15,5 +10,5 @@ var sideRequestOpenings = []string{
 
 // StartsSideRequest reports whether a prompt that starts with head is the client's own, such as for a summary.
 func StartsSideRequest(head []byte) bool {
-	return slices.ContainsFunc(sideRequestOpenings, func(opening string) bool { return bytes.HasPrefix(head, []byte(opening)) })
+	return startsWithAny(head, sideRequestOpenings)
 }
