@@ -65,35 +65,6 @@ func (e *requestEdit) admit() (err error) {
 	return err
 }
 
-// withholdThinking leaves out the thinking that follows an edit which no seal covers, and seals the request if it has one.
-// markers are those of the new cut.
-func (e *requestEdit) withholdThinking(markers []transcript.Replacement) {
-	h := e.history
-	refused := e.Rejected == transcript.StaleThinking
-	if !h.signsThinking() || !h.t.Meta.BoundThinking && !refused {
-		return
-	}
-	var from int
-	from, e.receipt.fingerprint = h.firstUnsealedEdit(e.state.Last)
-	if len(markers) > 0 && (from == noEdit || markers[0].Item < from) {
-		from = markers[0].Item
-	}
-	if refused && len(h.reliedOn)+e.state.Cuts > 0 { // otherwise the refusal is none of our doing
-		from = 0
-	}
-	if from == noEdit {
-		return
-	}
-	e.record.Withheld = h.withholdFrom(from)
-	if h.t.Meta.BoundThinking {
-		for _, r := range markers {
-			h.noteEdit(r.Item, r.Text)
-		}
-		e.receipt.fingerprint = h.scanSeals(e.state.Last).fingerprint()
-		e.record.Seal = e.receipt.fingerprint.seal()
-	}
-}
-
 // store stores whatever this request is the first to get, and adds its new markers to the history.
 func (e *requestEdit) store(originals []transcript.Original) error {
 	editor, h := e.conversation.editor, e.history

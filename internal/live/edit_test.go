@@ -1,12 +1,11 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -136,8 +135,8 @@ func TestAFaultInANewCutLeavesTheEarlierOnes(t *testing.T) {
 	equal(t, "notices", fmt.Sprint(notices), "[No new cut was made; earlier cuts still apply: a fault in gobstopper: a bug]")
 }
 
-// A history that grows must store what one that is made afresh for each request does: markers, withheld thinking and seals.
-func TestADryRunStoresTheCutsThatEditingEachRequestDoes(t *testing.T) {
+// A history that grows must come to the edits that one which is made afresh for each request recognises from the store.
+func TestADryRunMakesTheEditsThatEachRequestIsSentWith(t *testing.T) {
 	work := sample.Work(4, 150)
 	for n := 60; n < len(work.Steps); n += 9 {
 		if calls := work.Steps[n].Calls; len(calls) > 0 {
@@ -149,26 +148,29 @@ func TestADryRunStoresTheCutsThatEditingEachRequestDoes(t *testing.T) {
 	for _, strategy := range []plan.Strategy{plan.Auto, plan.Elide} {
 		policy := plan.Default()
 		policy.Strategy, policy.MidTurn, policy.Floor, policy.Trigger = strategy, true, 10_000, 20_000
-		grown, afresh := new(MemoryStore), new(MemoryStore)
-		dry := NewEditor(Options{Store: grown}).Open(caller, whole)
+		dry := NewEditor(Options{Store: new(MemoryStore)}).Open(caller, whole)
 		run := sure(dry.DryRun(whole, policy))
-		sending := NewEditor(Options{Store: afresh}).Open(caller, whole)
+		sending := NewEditor(Options{Store: new(MemoryStore)}).Open(caller, whole)
 		for n := 1; n <= len(work.Steps); n++ {
 			start := work
 			start.Steps = work.Steps[:n]
 			source := request(t, start)
-			sending.Record(sending.Edit(t.Context(), source, policy, turnAt(n)).Receipt, transcript.Answer{})
+			edited := sending.Edit(t.Context(), source, policy, turnAt(n))
+			sending.Record(edited.Receipt, transcript.Answer{})
 			dry.Record(sure(run.Next(t.Context(), len(source.Items), source.Messages, turnAt(n))).Receipt, transcript.Answer{})
+
+			var want []byte
+			if len(run.history.editedText) > 0 {
+				cut := sure(source.Admit(engine.Request{Policy: policy, Prior: run.history.edits}))
+				want = sure(cut.Spliced(t.Context()))
+			}
+			if !bytes.Equal(edited.Body, want) {
+				t.Fatalf("%s: request %d is sent as %d bytes, and the dry run's edits give %d that differ", strategy, n, len(edited.Body), len(want))
+			}
 		}
-		if !reflect.DeepEqual(grown.cuts, afresh.cuts) {
-			t.Errorf("%s: the dry run stored %d cuts, and editing %d that differ", strategy, len(grown.cuts), len(afresh.cuts))
-		}
-		has := func(part func(archive.Cut) int) bool {
-			return slices.ContainsFunc(grown.cuts, func(cut archive.Cut) bool { return part(cut) > 0 })
-		}
-		equal(t, "several cuts", len(grown.cuts) > 4, true)
-		equal(t, "thinking was withheld", has(func(cut archive.Cut) int { return len(cut.Withheld) }), true)
-		equal(t, "a stub was restored", has(func(cut archive.Cut) int { return len(cut.Restored) }), true)
+		equal(t, "several cuts", dry.editor.Totals().Cuts > 4, true)
+		equal(t, "thinking was withheld", len(run.history.edits.Withhold) > 0, true)
+		equal(t, "a stub was restored", len(run.history.edits.Restored) > 0, true)
 	}
 }
 

@@ -36,7 +36,9 @@ type history struct {
 	// reliedOn holds the IDs of the cuts that the edits were found in, until the conversation has been told of them.
 	reliedOn map[int64]bool
 
-	thinking   thinkingState
+	// continued is set from the history's second request on. It then has its edits in hand, and need not recognise them.
+	continued bool
+
 	cutOutputs cutOutputs
 	// err is the first error in reading the document, which can happen only to a file.
 	err error
@@ -76,6 +78,7 @@ func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restorat
 	from := len(h.items)
 	knownMarkers := len(h.edits.Earlier)
 	knownRestored := len(h.edits.Restored)
+	h.continued = from > 0
 	h.items = h.t.Items[:items]
 	for i := from; i < items; i++ {
 		if h.items[i].Kind == transcript.Result && !h.recallRestored(i) {
@@ -86,7 +89,9 @@ func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restorat
 	if mayRestore {
 		restorations = h.restoreNewStubs(from)
 	}
-	h.recallWithheld()
+	if !h.continued {
+		h.recallWithheld()
+	}
 
 	kept, err := h.cutter.Grow(items, messages)
 	if err != nil {
@@ -113,20 +118,11 @@ func (h *history) addCut(markers []transcript.Replacement, entries []*cutResult)
 func (h *history) addMarker(i int, entry *cutResult) {
 	r := transcript.Replacement{Item: i, Text: entry.marker}
 	h.edits.Earlier = append(h.edits.Earlier, r)
-	h.noteEdit(i, r.Text)
+	h.editedText[i] = r.Text
 	h.marked[entry] = i
 	h.reliedOn[entry.cut] = true
 	h.cutter.NoteMarker(r)
 	h.cutOutputs.add(i)
-}
-
-// noteEdit notes what the item at position i is sent as.
-func (h *history) noteEdit(i int, text string) {
-	if known, edited := h.editedText[i]; edited && known == text {
-		return
-	}
-	h.editedText[i] = text
-	h.thinking.rescanFrom(i)
 }
 
 // editedSize is about how many bytes the document has once the edits are made.

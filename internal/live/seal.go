@@ -34,46 +34,33 @@ const noEdit = -1
 
 // sealScan goes through the requests that a history grew by, each of which ends before an answer, and looks for their seals.
 type sealScan struct {
-	// next is the position of the next item to take in, and counted how many of those before it are in the hashes.
-	next, counted  int
 	history, edits digest
-	// answering is set if the last item was part of an answer.
-	answering bool
+	// counted is how many items are in the hashes.
+	counted int
 	// unsealed is the position of the first edit that no seal covers so far, and sealed of the first that the last seal did.
 	unsealed, sealed int
-}
-
-// sealScanner is a scan that can go back a little way when an item that it has taken in gets a new edit.
-type sealScanner struct {
-	scan *sealScan
-	// checkpoints holds the scan as it was before every checkpointItems-th item.
-	checkpoints []sealScan
-}
-
-const checkpointItems = 64
-
-// rescanFrom makes the next scan take in the item at position i again.
-func (s *sealScanner) rescanFrom(i int) {
-	if s.scan != nil && i < s.scan.next {
-		s.scan = s.checkpoints[i/checkpointItems].clone()
-	}
-}
-
-func (s *sealScan) clone() *sealScan {
-	clone := *s
-	clone.history = s.history.clone()
-	clone.edits = s.edits.clone()
-	return &clone
 }
 
 func (s *sealScan) fingerprint() fingerprint {
 	return fingerprint{History: s.history.sum(), Edits: s.edits.sum()}
 }
 
-// firstUnsealedEdit returns the position of the first edit that no seal covers, or noEdit, and the request's fingerprint.
+// scanSeals returns the position of the first edit that no seal covers, or noEdit, and the request's fingerprint.
 // last is the fingerprint of the conversation's last request that was answered.
-func (h *history) firstUnsealedEdit(last fingerprint) (position int, request fingerprint) {
-	scan := h.scanSeals(last)
+func (h *history) scanSeals(last fingerprint) (unsealed int, request fingerprint) {
+	scan := &sealScan{history: digest{hash: sha256.New()}, edits: digest{hash: sha256.New()}, unsealed: noEdit}
+	answering := false
+	for i := range h.items {
+		kind := h.items[i].Kind
+		if kind == transcript.Context {
+			continue
+		}
+		if kind.Answer() && !answering {
+			h.endRequest(scan, last)
+		}
+		answering = kind.Answer()
+		h.hashItem(scan, i)
+	}
 	request = scan.fingerprint()
 	if scan.unsealed == noEdit || h.isSealed(request) {
 		return noEdit, request
@@ -81,46 +68,20 @@ func (h *history) firstUnsealedEdit(last fingerprint) (position int, request fin
 	return scan.unsealed, request
 }
 
-// scanSeals takes the scan to the end of the history.
-func (h *history) scanSeals(last fingerprint) *sealScan {
-	s := &h.thinking.sealScanner
-	if s.scan == nil {
-		s.scan = &sealScan{history: newDigest(), edits: newDigest(), unsealed: noEdit}
-	}
-	scan := s.scan
-	for ; scan.next < len(h.items); scan.next++ {
-		if scan.next%checkpointItems == 0 {
-			s.checkpoints = append(s.checkpoints[:scan.next/checkpointItems], *scan.clone())
-		}
-		kind := h.items[scan.next].Kind
-		if kind == transcript.Context {
-			continue
-		}
-		if kind.Answer() && !scan.answering {
-			h.endRequest(scan, last)
-		}
-		scan.answering = kind.Answer()
-		h.hashItem(scan)
-	}
-	return scan
-}
-
 // endRequest looks for the seal of the request that ends where the scan has come to.
 func (h *history) endRequest(scan *sealScan, last fingerprint) {
-	request := scan.fingerprint()
-	if scan.unsealed != noEdit && h.isSealed(request) {
+	if scan.unsealed != noEdit && h.isSealed(scan.fingerprint()) {
 		scan.sealed = scan.unsealed
 		scan.unsealed = noEdit
 	}
 	// If this conversation sent the request with other edits, the seal is from a fork with the same prompt.
-	if scan.unsealed == noEdit && request.History == last.History && request.Edits != last.Edits {
+	if scan.unsealed == noEdit && scan.history.sum() == last.History && scan.edits.sum() != last.Edits {
 		scan.unsealed = scan.sealed
 	}
 }
 
-// hashItem adds the scan's next item, and its edit if it has one, to the hashes.
-func (h *history) hashItem(scan *sealScan) {
-	i := scan.next
+// hashItem adds the item at position i, and its edit if it has one, to the hashes.
+func (h *history) hashItem(scan *sealScan, i int) {
 	item := &h.items[i]
 	scan.counted++
 	scan.history.add(int64(item.Kind), item.ID)
@@ -152,8 +113,6 @@ type digest struct {
 	scratch []byte
 }
 
-func newDigest() digest { return digest{hash: sha256.New()} }
-
 func (d *digest) add(n int64, text string) {
 	d.scratch = binary.AppendVarint(d.scratch[:0], n)
 	d.scratch = binary.AppendVarint(d.scratch, int64(len(text)))
@@ -164,9 +123,4 @@ func (d *digest) add(n int64, text string) {
 func (d *digest) sum() archive.Hash {
 	d.scratch = d.hash.Sum(d.scratch[:0])
 	return archive.Hash(d.scratch)
-}
-
-func (d *digest) clone() digest {
-	clone, _ := d.hash.(hash.Cloner).Clone() // SHA-256 always can
-	return digest{hash: clone}
 }

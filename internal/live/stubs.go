@@ -65,6 +65,6 @@ func (h *history) isCut(i int) bool {
 func (h *history) restore(stub int, text []byte) {
 	r := transcript.Replacement{Item: stub, Text: string(text) + h.output(stub).Reminders()}
 	h.edits.Restored = append(h.edits.Restored, r)
-	h.noteEdit(stub, r.Text)
+	h.editedText[stub] = r.Text
 	h.cutter.NoteRestored(r)
 }

@@ -12,15 +12,6 @@ import (
 // thinkingKey is the name under which a withheld block is stored.
 type thinkingKey string
 
-// thinkingState is what a history knows of its thinking.
-type thinkingState struct {
-	// recalled is how many items have been looked up among the withheld blocks.
-	recalled int
-	// keys holds those that have been worked out, by position.
-	keys map[int]thinkingKey
-	sealScanner
-}
-
 // signsThinking reports whether the provider signs thinking. If it does not, no block is ever withheld.
 func (h *history) signsThinking() bool {
 	_, signs := h.t.Format.(transcript.SignedThinking)
@@ -31,39 +22,26 @@ func (h *history) signsThinking() bool {
 // every block the same signature.
 func (h *history) thinkingKey(i int) thinkingKey {
 	const keyLen = 16
-	if key, known := h.thinking.keys[i]; known {
-		return key
-	}
 	hash := sha256.New()
 	hash.Write(h.t.Format.(transcript.SignedThinking).Signature(h.raw(i).Raw))
 	for j := i; j < len(h.items) && h.items[j].Message == h.items[i].Message; j++ {
 		hash.Write([]byte(h.items[j].ID))
 	}
-	key := thinkingKey(hash.Sum(nil)[:keyLen])
-	if h.thinking.keys == nil {
-		h.thinking.keys = map[int]thinkingKey{}
-	}
-	h.thinking.keys[i] = key
-	return key
+	return thinkingKey(hash.Sum(nil)[:keyLen])
 }
 
 // recallWithheld finds the thinking that earlier cuts withheld.
 func (h *history) recallWithheld() {
 	binds := h.t.Meta.BoundThinking
-	if !h.signsThinking() || !binds && len(h.edits.Earlier) == 0 {
+	if !h.signsThinking() || !h.index.withholdsAny() || !binds && len(h.edits.Earlier) == 0 {
 		return
 	}
 	end := len(h.items)
 	if !binds { // such a model needs the thinking of its newest answer
 		end = newestAnswer(h.items)
 	}
-	from := h.thinking.recalled
-	h.thinking.recalled = end
-	if !h.index.withholdsAny() {
-		return
-	}
-	for i := from; i < end; i++ {
-		if _, withheld := h.editedText[i]; withheld || h.items[i].Kind != transcript.Thinking {
+	for i := range end {
+		if h.items[i].Kind != transcript.Thinking {
 			continue
 		}
 		if cut, found := h.index.withheldBy(h.thinkingKey(i)); found {
@@ -86,19 +64,61 @@ func newestAnswer(items []transcript.Item) int {
 	return i
 }
 
-// withholdFrom withholds all thinking from a position on, and returns the keys of the blocks that were not withheld yet.
-func (h *history) withholdFrom(from int) [][]byte {
-	var keys [][]byte
+// withholdFrom withholds all thinking from a position on, and returns the positions of the blocks that were not withheld yet.
+func (h *history) withholdFrom(from int) []int {
+	known := len(h.edits.Withhold)
 	for i := from; i < len(h.items); i++ {
 		if _, withheld := h.editedText[i]; h.items[i].Kind == transcript.Thinking && !withheld {
 			h.withhold(i)
-			keys = append(keys, []byte(h.thinkingKey(i)))
 		}
 	}
-	return keys
+	return h.edits.Withhold[known:]
 }
 
 func (h *history) withhold(i int) {
 	h.edits.Withhold = append(h.edits.Withhold, i)
-	h.noteEdit(i, "")
+	h.editedText[i] = ""
+}
+
+// withholdThinking leaves out the thinking that follows a new marker, or an earlier edit that no seal covers.
+func (e *requestEdit) withholdThinking(markers []transcript.Replacement) {
+	h := e.history
+	refused := e.Rejected == transcript.StaleThinking
+	if !h.signsThinking() || !h.t.Meta.BoundThinking && !refused {
+		return
+	}
+	from := noEdit
+	if !h.continued {
+		from, e.receipt.fingerprint = h.scanSeals(e.state.Last)
+	}
+	if len(markers) > 0 && (from == noEdit || markers[0].Item < from) {
+		from = markers[0].Item
+	}
+	if refused && len(h.reliedOn)+e.state.Cuts > 0 { // otherwise the refusal is none of our doing
+		from = 0
+	}
+	if from == noEdit {
+		return
+	}
+	withheld := h.withholdFrom(from)
+	if !h.continued {
+		e.recordThinking(withheld, markers)
+	}
+}
+
+// recordThinking puts into the request's record what the next history needs in order to send the same thinking:
+// the keys of the blocks that are newly withheld, and the request's seal.
+func (e *requestEdit) recordThinking(withheld []int, markers []transcript.Replacement) {
+	h := e.history
+	for _, i := range withheld {
+		e.record.Withheld = append(e.record.Withheld, []byte(h.thinkingKey(i)))
+	}
+	if !h.t.Meta.BoundThinking {
+		return
+	}
+	for _, r := range markers {
+		h.editedText[r.Item] = r.Text
+	}
+	_, e.receipt.fingerprint = h.scanSeals(e.state.Last)
+	e.record.Seal = e.receipt.fingerprint.seal()
 }
