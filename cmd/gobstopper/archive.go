@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 const minuteLayout = "2006-01-02 15:04"
@@ -108,7 +109,7 @@ func archiveListCommand() *cobra.Command {
 		case *asJSON:
 			return errors.Join(printJSON(cmd, report), withCheckHint(err))
 		case report.Bytes > 0:
-			defer notice(cmd, "\n%s and %s of the proxy, in %s on disk.", plural(len(report.Snapshots), "snapshot"), plural(report.Cuts, "cut"), humanize.Bytes(uint64(report.Bytes)))
+			defer notice(cmd, "\n%s and %s of the proxy, in %s on disk.", termtext.Plural(len(report.Snapshots), "snapshot"), termtext.Plural(report.Cuts, "cut"), humanize.Bytes(uint64(report.Bytes)))
 		}
 		return errors.Join(report.Snapshots.print(cmd), withCheckHint(err))
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) archiveAddCommand() *cobra.Command {
@@ -76,7 +77,7 @@ func (a *app) allSessions() (names []string, err error) {
 func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, error) {
 	var added []archive.Snapshot
 	var unread []error
-	defer progress(cmd, "Archiving "+plural(len(names), "session"))()
+	defer progress(cmd, "Archiving "+termtext.Plural(len(names), "session"))()
 	err := withArchive(openArchive, func(store *archive.Archive) error {
 		for _, name := range names {
 			s, err := a.open(cmd, name, transcript.Options{})

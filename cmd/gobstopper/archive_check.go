@@ -47,12 +47,12 @@ func printCheck(w io.Writer, report archive.Report) {
 	for _, p := range report.Problems {
 		fmt.Fprintln(w, "damaged:", termtext.Line(p.Message))
 		if len(p.Snapshots) > 0 {
-			fmt.Fprintf(w, "  affects %s: %s\n", plural(len(p.Snapshots), "snapshot"), termtext.Line(strings.Join(p.Snapshots, ", ")))
+			fmt.Fprintf(w, "  affects %s: %s\n", termtext.Plural(len(p.Snapshots), "snapshot"), termtext.Line(strings.Join(p.Snapshots, ", ")))
 		}
 		if len(p.Cuts) > 0 {
-			fmt.Fprintf(w, "  affects %s of the proxy: %v\n", plural(len(p.Cuts), "cut"), p.Cuts)
+			fmt.Fprintf(w, "  affects %s of the proxy: %v\n", termtext.Plural(len(p.Cuts), "cut"), p.Cuts)
 		}
 	}
-	fmt.Fprintf(w, "Checked %s, %s and %s (%s): %s.\n", plural(report.Snapshots, "snapshot"), plural(report.Cuts, "cut"),
-		plural(report.Outputs, "output"), humanize.Bytes(uint64(report.Bytes)), plural(len(report.Problems), "problem"))
+	fmt.Fprintf(w, "Checked %s, %s and %s (%s): %s.\n", termtext.Plural(report.Snapshots, "snapshot"), termtext.Plural(report.Cuts, "cut"),
+		termtext.Plural(report.Outputs, "output"), humanize.Bytes(uint64(report.Bytes)), termtext.Plural(len(report.Problems), "problem"))
 }

@@ -38,7 +38,7 @@ func reportRemoval(cmd *cobra.Command, r *archive.Removal, removed, asJSON bool,
 	if asJSON {
 		return printJSON(cmd, report)
 	}
-	what := fmt.Sprintf("%s and %s of the proxy, freeing %s.", plural(len(r.Snapshots), "snapshot"), plural(r.Cuts, "cut"), humanize.Bytes(uint64(r.Bytes)))
+	what := fmt.Sprintf("%s and %s of the proxy, freeing %s.", termtext.Plural(len(r.Snapshots), "snapshot"), termtext.Plural(r.Cuts, "cut"), humanize.Bytes(uint64(r.Bytes)))
 	switch {
 	case len(r.Snapshots) == 0 && r.Cuts == 0 && r.Bytes == 0:
 		what = "There is nothing to remove."

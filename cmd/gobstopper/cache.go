@@ -6,6 +6,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // cacheReport says whether resuming a copy now throws away a warm prompt cache.
@@ -30,9 +31,9 @@ func (p *planReport) weighCache(table prices.Table, now time.Time) {
 		p.cacheLine = "already cold, so resuming now loses nothing"
 	default:
 		p.LosesWarmCache = true
-		p.cacheLine = fmt.Sprintf("warm for %s more; resuming now throws it away", plural(int(w.Expires.Sub(now)/time.Minute)+1, "minute"))
+		p.cacheLine = fmt.Sprintf("warm for %s more; resuming now throws it away", termtext.Plural(int(w.Expires.Sub(now)/time.Minute)+1, "minute"))
 		if w.PaysAfter > 0 {
-			p.cacheLine += ", which pays after about " + plural(int(w.PaysAfter), "request")
+			p.cacheLine += ", which pays after about " + termtext.Plural(int(w.PaysAfter), "request")
 		}
 	}
 }

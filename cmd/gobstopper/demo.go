@@ -17,6 +17,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (*app) demoCommand() *cobra.Command {
@@ -48,7 +49,7 @@ func demo(ctx context.Context, w io.Writer, dir string) error {
 		return err
 	}
 	defer s.Close()
-	fmt.Fprintf(w, "1. Made up a Claude Code session: %s, %s.\n\n2. Planned:\n\n", plural(s.Messages, "message"), humanize.Bytes(uint64(s.Doc.Size)))
+	fmt.Fprintf(w, "1. Made up a Claude Code session: %s, %s.\n\n2. Planned:\n\n", termtext.Plural(s.Messages, "message"), humanize.Bytes(uint64(s.Doc.Size)))
 	proposal, err := s.Propose(ctx, plan.Default())
 	if err != nil {
 		return err
@@ -85,7 +86,7 @@ func demoVerify(w io.Writer, homes session.Homes, path string) error {
 	if len(copied.Findings) > 0 {
 		return fmt.Errorf("the demo's copy is irregular: %v", copied.Findings[0])
 	}
-	fmt.Fprintf(w, "4. Verified the copy: %s, %s, nothing that would stop a resume.\n", plural(copied.Messages, "message"), humanize.Bytes(uint64(copied.Doc.Size)))
+	fmt.Fprintf(w, "4. Verified the copy: %s, %s, nothing that would stop a resume.\n", termtext.Plural(copied.Messages, "message"), humanize.Bytes(uint64(copied.Doc.Size)))
 	return nil
 }
 
@@ -106,6 +107,6 @@ func demoRestore(ctx context.Context, w io.Writer, store *archive.Archive, id st
 		return errors.New("the restored session differs from the original")
 	}
 	fmt.Fprintf(w, "5. Restored the original from the archive: all %s are the same.\n\n"+
-		"Nothing is left on disk. On a session of your own, try: gobstopper plan latest\n", plural(len(restored), "byte"))
+		"Nothing is left on disk. On a session of your own, try: gobstopper plan latest\n", termtext.Plural(len(restored), "byte"))
 	return nil
 }

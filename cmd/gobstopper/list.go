@@ -73,13 +73,13 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 		return err
 	}
 	if n := listing.Omitted.Older; n > 0 {
-		notice(cmd, "Not shown: %s (--limit 0).", plural(n, "older session"))
+		notice(cmd, "Not shown: %s (--limit 0).", termtext.Plural(n, "older session"))
 	}
 	if n := listing.Omitted.Subagents; n > 0 {
-		notice(cmd, "Not shown: %s (--subagents).", plural(n, "subagent transcript"))
+		notice(cmd, "Not shown: %s (--subagents).", termtext.Plural(n, "subagent transcript"))
 	}
 	if n := listing.Omitted.Elsewhere; n > 0 {
-		notice(cmd, "Not shown: %s of other directories (--all).", plural(n, "session"))
+		notice(cmd, "Not shown: %s of other directories (--all).", termtext.Plural(n, "session"))
 	}
 	return nil
 }

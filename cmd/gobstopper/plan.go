@@ -99,17 +99,17 @@ func (p *planReport) print(w io.Writer) error {
 	}
 	rows := [][]string{{"Session", cmp.Or(p.session.Meta.Title, p.Source) + " (" + p.Client + ")"}, {"Context", p.contextLine()}}
 	if p.Elided > 0 {
-		rows = append(rows, []string{"Elided", plural(p.Elided, "stale result")})
+		rows = append(rows, []string{"Elided", termtext.Plural(p.Elided, "stale result")})
 		rows = append(rows, p.byTool()...)
 	}
 	if what := controls[p.compaction.Control()]; what != "" {
 		rows = append(rows, []string{"Plan", what})
 	}
 	if summary := p.compaction.Summary(); summary != "" {
-		rows = append(rows, []string{"Summary", plural(len(summary), "byte") + " appended"})
+		rows = append(rows, []string{"Summary", termtext.Plural(len(summary), "byte") + " appended"})
 	}
 	if n := p.compaction.Withheld; n > 0 && p.compaction.Control() == "" {
-		rows = append(rows, []string{"Thinking", plural(n, "block") + " withheld, as the provider would refuse them after an edit"})
+		rows = append(rows, []string{"Thinking", termtext.Plural(n, "block") + " withheld, as the provider would refuse them after an edit"})
 	}
 	if p.cacheLine != "" {
 		rows = append(rows, []string{"Cache", p.cacheLine})

@@ -18,6 +18,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan/planfile"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // planning is what plan and apply share: their flags, and every step up to an admitted plan.
@@ -102,7 +103,7 @@ func (p *planning) readPlan(policy *plan.Policy) (engine.Proposal, error) {
 	if (file.Strategy == plan.Elide || file.Strategy == plan.Auto) && !p.given("strategy") {
 		policy.Strategy = file.Strategy
 	}
-	proposal := engine.Proposal{Edits: file.Edits, Reason: name + " has " + plural(len(file.Edits), "edit")}
+	proposal := engine.Proposal{Edits: file.Edits, Reason: name + " has " + termtext.Plural(len(file.Edits), "edit")}
 	for _, flag := range slices.Concat([]string{"trigger", "floor", "min-savings"}, judgeFlags) {
 		if p.given(flag) {
 			proposal.Notices = append(proposal.Notices, "--"+flag+" has no effect on the edits that --plan gives.")

@@ -105,9 +105,9 @@ func proxyServeCommand() *cobra.Command {
 			return err
 		}
 		if totals := p.Totals(); options.Shadow {
-			options.Log.Printf("Stopped after %s. Without --shadow, %s would have been elided.", plural(totals.Requests, "request"), plural(totals.WouldElide, "output"))
+			options.Log.Printf("Stopped after %s. Without --shadow, %s would have been elided.", termtext.Plural(totals.Requests, "request"), termtext.Plural(totals.WouldElide, "output"))
 		} else {
-			options.Log.Printf("Stopped after %s. %s", plural(totals.Requests, "request"), marker.Notice(totals.Elided))
+			options.Log.Printf("Stopped after %s. %s", termtext.Plural(totals.Requests, "request"), marker.Notice(totals.Elided))
 		}
 		return nil
 	}

@@ -54,7 +54,7 @@ func proxyStatusCommand() *cobra.Command {
 		}
 		if more := len(report.Conversations) - newest; more > 0 && !*all {
 			report.Conversations = report.Conversations[:newest]
-			defer notice(cmd, "Not shown: %s; --all lists them.", plural(more, "older conversation"))
+			defer notice(cmd, "Not shown: %s; --all lists them.", termtext.Plural(more, "older conversation"))
 		}
 		if *asJSON {
 			return printJSON(cmd, report)
@@ -71,7 +71,7 @@ func (r proxyReport) print(w io.Writer) error {
 	}
 	if r.Running {
 		fmt.Fprintf(w, "A proxy is listening on %s%s. It started %s: %s, %s, %s.\n", r.Listen, mode, humanize.Time(r.Started),
-			plural(r.Totals.Requests, "request"), plural(r.Totals.Cuts, "cut"), plural(r.Totals.Notices, "notice"))
+			termtext.Plural(r.Totals.Requests, "request"), termtext.Plural(r.Totals.Cuts, "cut"), termtext.Plural(r.Totals.Notices, "notice"))
 	} else {
 		fmt.Fprintf(w, "No standing proxy is listening on %s.\n", r.Listen)
 	}
@@ -105,16 +105,16 @@ func (r proxyReport) print(w io.Writer) error {
 func remarksOn(c proxy.Conversation) []string {
 	var lines []string
 	if cut := c.LastCut; cut != nil {
-		lines = append(lines, fmt.Sprintf("  last cut %s, of %s: %s", humanize.Time(cut.At), plural(cut.Results, "result"), cut.Reason))
+		lines = append(lines, fmt.Sprintf("  last cut %s, of %s: %s", humanize.Time(cut.At), termtext.Plural(cut.Results, "result"), cut.Reason))
 	}
 	if c.Caution != "" {
 		lines = append(lines, "  "+c.Caution)
 	}
 	if c.ShadowCuts > 0 {
-		lines = append(lines, fmt.Sprintf("  shadow: %s would have sent an estimated %s fewer input tokens", plural(c.ShadowCuts, "cut"), humanize.Comma(c.ShadowTokens)))
+		lines = append(lines, fmt.Sprintf("  shadow: %s would have sent an estimated %s fewer input tokens", termtext.Plural(c.ShadowCuts, "cut"), humanize.Comma(c.ShadowTokens)))
 	}
 	if c.Unreported > 0 {
-		lines = append(lines, fmt.Sprintf("  the provider reported no usage for %s, so cuts there went by estimates", plural(c.Unreported, "request")))
+		lines = append(lines, fmt.Sprintf("  the provider reported no usage for %s, so cuts there went by estimates", termtext.Plural(c.Unreported, "request")))
 	}
 	return lines
 }

@@ -96,7 +96,7 @@ type replayed struct {
 func (a *app) replayAll(cmd *cobra.Command, entries []session.Entry, flags *policyFlags, found bool) (*replayReport, error) {
 	report := &replayReport{Assumptions: replayAssumptions, Sessions: []replayed{}}
 	var notices []string
-	done := progress(cmd, "Replaying "+plural(len(entries), "session"))
+	done := progress(cmd, "Replaying "+termtext.Plural(len(entries), "session"))
 	defer func() {
 		done()
 		for _, text := range notices {
@@ -141,10 +141,10 @@ func (a *app) replay(ctx context.Context, entry session.Entry, flags *policyFlag
 
 func (r *replayReport) print(w io.Writer) error {
 	if r.Total.Requests == 0 {
-		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", plural(len(r.Sessions), "session"))
+		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", termtext.Plural(len(r.Sessions), "session"))
 		return err
 	}
-	heading, details := plural(len(r.Sessions), "session"), r.sessionRows()
+	heading, details := termtext.Plural(len(r.Sessions), "session"), r.sessionRows()
 	if len(r.Sessions) == 1 {
 		s := r.Sessions[0]
 		heading, details = termtext.Line(cmp.Or(s.Title, s.Path))+" ("+s.Client+")", cutRows(s.Cuts)
@@ -155,7 +155,7 @@ func (r *replayReport) print(w io.Writer) error {
 		}
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "%s, %s\n", heading, plural(r.Total.Requests, "request"))
+	fmt.Fprintf(w, "%s, %s\n", heading, termtext.Plural(r.Total.Requests, "request"))
 	t := r.Total
 	if err := printTable(w, [][]string{
 		{"", "TOKENS SENT", "PEAK", "INPUT COST", "CHANGE", "CUTS", "RECALL"},

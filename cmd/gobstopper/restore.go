@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/restore"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -90,7 +91,7 @@ func printRestored(cmd *cobra.Command, r *restore.Result) error {
 	label := map[restore.Status]string{restore.Restored: "Restored", restore.Present: "Still there", restore.Copied: "Written"}
 	rows := [][]string{{"Snapshot", r.Snapshot}, {label[r.Status], r.Path}}
 	if r.SideFiles > 0 {
-		rows = append(rows, []string{"Beside it", plural(r.SideFiles, "side file")})
+		rows = append(rows, []string{"Beside it", termtext.Plural(r.SideFiles, "side file")})
 	}
 	if err := printTable(cmd.OutOrStdout(), rows); err != nil || r.Resume == nil {
 		return err

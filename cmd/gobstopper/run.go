@@ -14,6 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/proxy"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -118,10 +119,10 @@ func runSummary(totals proxy.Totals, shadow bool, logPath string) []string {
 		lines[0] = "warning: no request came through gobstopper. If the client did use a model, it went another way, " +
 			"such as Bedrock, Vertex, or a base URL in managed settings."
 	case shadow:
-		lines = append(lines, fmt.Sprintf("Without --shadow, %s would have been elided; see `gobstopper proxy status`.", plural(totals.WouldElide, "output")))
+		lines = append(lines, fmt.Sprintf("Without --shadow, %s would have been elided; see `gobstopper proxy status`.", termtext.Plural(totals.WouldElide, "output")))
 	}
 	if totals.Notices > 0 {
-		lines = append(lines, fmt.Sprintf("warning: the proxy logged %s in %s", plural(totals.Notices, "notice"), logPath))
+		lines = append(lines, fmt.Sprintf("warning: the proxy logged %s in %s", termtext.Plural(totals.Notices, "notice"), logPath))
 	}
 	return lines
 }

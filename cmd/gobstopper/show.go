@@ -89,13 +89,13 @@ func printOutput(cmd *cobra.Command, output content.Output, request page.Request
 		return err
 	}
 	if part.Beyond {
-		notice(cmd, "Nothing is there: the text has %s in %s.", plural(len(output.Text), "byte"), plural(page.CountLines(output.Text), "line"))
+		notice(cmd, "Nothing is there: the text has %s in %s.", termtext.Plural(len(output.Text), "byte"), termtext.Plural(page.CountLines(output.Text), "line"))
 	}
 	if part.Next > 0 {
-		notice(cmd, "\nThe text has %s. For the next part, add --offset %d.", plural(len(output.Text), "byte"), part.Next)
+		notice(cmd, "\nThe text has %s. For the next part, add --offset %d.", termtext.Plural(len(output.Text), "byte"), part.Next)
 	}
 	if len(output.Images) > 0 {
-		notice(cmd, "The output has %s. To save one, add --image FILE.", plural(len(output.Images), "image"))
+		notice(cmd, "The output has %s. To save one, add --image FILE.", termtext.Plural(len(output.Images), "image"))
 	}
 	return nil
 }

@@ -65,5 +65,5 @@ func (r verifyReport) print(cmd *cobra.Command, s *session.Session) {
 	default:
 		verdict = "the client would not resume it"
 	}
-	fmt.Fprintf(w, "%s: %s, %s live; %s.\n", termtext.Line(r.Source), r.Client, plural(s.Messages, "message"), verdict)
+	fmt.Fprintf(w, "%s: %s, %s live; %s.\n", termtext.Line(r.Source), r.Client, termtext.Plural(s.Messages, "message"), verdict)
 }

@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
 const (
@@ -49,14 +51,11 @@ type Archive struct {
 
 // DefaultDir is the folder of the user's archive.
 func DefaultDir() (string, error) {
-	if base := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(base) {
-		return filepath.Join(base, "gobstopper"), nil
-	}
-	home, err := os.UserHomeDir()
+	base, err := fileio.DataHome()
 	if err != nil {
 		return "", fmt.Errorf("can't place the archive: %w", err)
 	}
-	return filepath.Join(home, ".local", "share", "gobstopper"), nil
+	return filepath.Join(base, "gobstopper"), nil
 }
 
 // Open opens the archive in dir for reading and writing, and creates it if need be.

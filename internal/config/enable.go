@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -28,7 +26,7 @@ func SetEnabled(path string, enabled bool) error {
 	if _, err := parseTOML(path, edited); err != nil {
 		return fmt.Errorf("%w; the file was left as it was", err)
 	}
-	return replace(path, edited)
+	return fileio.Replace(path, edited) // a running proxy must never read half of it
 }
 
 // withEnabled returns the document with the value changed or added, however it spells the policy table.
@@ -108,33 +106,4 @@ func keyOf(node *unstable.Node) (parts []string, offset int) {
 		}
 	}
 	return parts, offset
-}
-
-// replace writes the file whole or not at all, so that a running proxy never reads half of it. A link stays a link.
-func replace(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	// This creates a missing file, and refuses one that its owner has made read-only.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	info, statErr := file.Stat()
-	target, linkErr := filepath.EvalSymlinks(path)
-	if err := errors.Join(statErr, linkErr, file.Close()); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(target), ".config-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), target)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

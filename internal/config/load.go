@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,13 +31,9 @@ func (s Sources) File() string {
 	if s.namesTOML() {
 		return s.Config
 	}
-	base := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(base) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return ""
-		}
-		base = filepath.Join(home, ".config")
+	base, err := fileio.ConfigHome()
+	if err != nil {
+		return ""
 	}
 	return filepath.Join(base, "gobstopper", "config.toml")
 }

@@ -1,3 +1,4 @@
-// Package fileio is the handling of files that several packages need: reading the text that a person
-// hands over, and writing a file so that nobody ever sees half of it.
+// Package fileio handles files in the ways that several packages need, so that they all agree. It finds
+// the user's folders for data and settings, reads text that a person hands over, whatever byte order mark
+// an editor gave it, and writes a file so that neither a reader nor a crash ever sees half of it.
 package fileio

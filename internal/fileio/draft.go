@@ -18,10 +18,14 @@ type Draft struct {
 // NewDraft starts the file that will be at path, whose folder must exist.
 func NewDraft(path string) (*Draft, error) {
 	if _, err := os.Lstat(path); err == nil {
-		return nil, exists(path)
+		return nil, existsError(path)
 	}
+	return draftFor(path)
+}
+
+func draftFor(path string) (*Draft, error) {
 	file, err := os.CreateTemp(filepath.Dir(path), ".gobstopper-*.tmp")
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("can't write %s: %w", path, pathErr.Err)
 	}
 	return &Draft{file, path}, err
@@ -29,7 +33,7 @@ func NewDraft(path string) (*Draft, error) {
 
 // Commit makes the draft durable and gives it its name, unless something has taken that name meanwhile.
 func (d *Draft) Commit() error {
-	if err := errors.Join(d.Sync(), d.Close()); err != nil {
+	if err := d.finish(); err != nil {
 		return err
 	}
 	err := os.Link(d.Name(), d.path)
@@ -37,16 +41,20 @@ func (d *Draft) Commit() error {
 		err = d.rename()
 	}
 	if errors.Is(err, fs.ErrExist) {
-		return exists(d.path)
+		return existsError(d.path)
 	}
 	if err != nil {
 		return err
 	}
 	if dir, err := os.Open(filepath.Dir(d.path)); err == nil {
-		_, _ = dir.Sync(), dir.Close() // not every system can sync a folder
+		_ = dir.Sync() // not every system can sync a folder
+		_ = dir.Close()
 	}
 	return nil
 }
+
+// finish makes the draft's content durable, and closes it.
+func (d *Draft) finish() error { return errors.Join(d.Sync(), d.Close()) }
 
 // rename serves file systems that have no hard links: it claims the name, then moves the draft onto its own claim.
 func (d *Draft) rename() error {
@@ -72,8 +80,6 @@ func (e existsError) Error() string {
 }
 
 func (existsError) Unwrap() error { return fs.ErrExist }
-
-func exists(path string) error { return existsError(path) }
 
 // Publish writes all that r gives to a new file at path.
 func Publish(path string, r io.Reader) error {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/claude"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -92,7 +93,7 @@ func (c claudeClient) place(s *Session, _ time.Time) (id, path string, err error
 	case s.Meta.Subagent:
 		return id, filepath.Join(folder, "agent-"+id+".jsonl"), nil
 	case !c.holds("projects", s.Path):
-		folder = filepath.Join(c.dir, "projects", projectFolder(cmp.Or(s.Dir(), absolute("."))))
+		folder = filepath.Join(c.dir, "projects", projectFolder(cmp.Or(s.Dir(), fileio.Absolute("."))))
 	}
 	return id, filepath.Join(folder, id+".jsonl"), nil
 }

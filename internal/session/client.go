@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -70,11 +71,11 @@ type home struct {
 
 func locate(chosen, variable, standard string) home {
 	user, _ := os.UserHomeDir() // with no home, the folder is looked for in the current one
-	usual := absolute(cmp.Or(os.Getenv(variable), filepath.Join(user, standard)))
-	if chosen == "" || absolute(chosen) == usual {
+	usual := fileio.Absolute(cmp.Or(os.Getenv(variable), filepath.Join(user, standard)))
+	if chosen == "" || fileio.Absolute(chosen) == usual {
 		return home{dir: usual}
 	}
-	return home{absolute(chosen), []string{"env", variable + "=" + absolute(chosen)}}
+	return home{fileio.Absolute(chosen), []string{"env", variable + "=" + fileio.Absolute(chosen)}}
 }
 
 // holds reports whether path is somewhere under the home's folder sub.
@@ -85,11 +86,4 @@ func (h home) holds(sub, path string) bool {
 
 func (h home) command(argv ...string) []string {
 	return append(h.prefix[:len(h.prefix):len(h.prefix)], argv...)
-}
-
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
 }

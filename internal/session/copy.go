@@ -74,7 +74,7 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 	if out == "" && usual == "" {
 		return nil, fmt.Errorf("%s; %w", s.ExportOnly(), ErrNoPlace)
 	}
-	made := &Copy{ID: id, Title: copyTitle(s.Meta.Title, now), Path: absolute(cmp.Or(out, usual))}
+	made := &Copy{ID: id, Title: copyTitle(s.Meta.Title, now), Path: fileio.Absolute(cmp.Or(out, usual))}
 	if out == "" {
 		if err := os.MkdirAll(filepath.Dir(usual), 0o700); err != nil {
 			return nil, err

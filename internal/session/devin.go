@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/format/devin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -50,10 +51,9 @@ type devinClient struct {
 }
 
 func (h Homes) devin() devinClient {
-	user, _ := os.UserHomeDir() // with no home, the folder is looked for in the current one
-	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share"))
+	data, _ := fileio.DataHome() // with no home, the folder is looked for in the current one
 	dir := cmp.Or(h.Devin, os.Getenv("DEVIN_DATA_DIR"), filepath.Join(data, "devin", "cli"))
-	return devinClient{store: absolute(filepath.Join(dir, "sessions.db")), reader: h.DevinReader}
+	return devinClient{store: fileio.Absolute(filepath.Join(dir, "sessions.db")), reader: h.DevinReader}
 }
 
 func (devinClient) name() string { return "devin" }
@@ -89,7 +89,7 @@ func (c devinClient) open(store, id string) (*file, error) {
 		return nil, errors.New("only the gobstopper command reads Devin's store; use the file that `devin --export FILE` writes")
 	}
 	f := new(file)
-	rows, err := f.spool(func(w io.Writer) error { return c.reader.Rows(w, absolute(store), id) })
+	rows, err := f.spool(func(w io.Writer) error { return c.reader.Rows(w, fileio.Absolute(store), id) })
 	if err != nil {
 		f.close()
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -74,12 +75,12 @@ var ErrNotFound = errors.New("no such file or session")
 // prefix of an id, or "latest", the newest session of the directory dir.
 func (h Homes) Resolve(name, dir string) (Entry, error) {
 	if info, err := os.Stat(name); err == nil && (!info.IsDir() || strings.ContainsAny(name, `/\`)) {
-		return Entry{Path: absolute(name), Size: info.Size(), Modified: info.ModTime()}, nil
+		return Entry{Path: fileio.Absolute(name), Size: info.Size(), Modified: info.ModTime()}, nil
 	} else if errors.Is(err, fs.ErrPermission) {
 		return Entry{}, err
 	}
 	if store, id, ok := inStore(name); ok {
-		return Entry{Path: absolute(store) + "#" + id}, nil
+		return Entry{Path: fileio.Absolute(store) + "#" + id}, nil
 	}
 	entries, findErr := h.Find()
 	if name == "latest" {

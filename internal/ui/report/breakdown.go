@@ -4,6 +4,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // Breakdown divides the context by where it came from. Its parts add up to the whole.
@@ -86,7 +87,7 @@ func (r *Report) bars(named int) []bar {
 		}
 		last := &bars[len(bars)-1]
 		if i > named {
-			last.Label = plural(i-named+1, "other tool")
+			last.Label = termtext.Plural(i-named+1, "other tool")
 		}
 		last.Tokens, last.Elided, last.Results = limits.Add(last.Tokens, tool.Tokens), limits.Add(last.Elided, tool.Elided), last.Results+tool.Results
 		bars[results].Elided = limits.Add(bars[results].Elided, tool.Elided)

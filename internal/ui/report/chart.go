@@ -61,7 +61,7 @@ func (r *Report) chart() *chart {
 	}
 	for _, cut := range r.Timeline.Cuts {
 		c.Cuts = append(c.Cuts, mark{X: x(cut.Request), Y: y(cut.Before)})
-		c.Readouts[cut.Request] += " · " + plural(len(cut.Calls), "result") + " cut"
+		c.Readouts[cut.Request] += " · " + termtext.Plural(len(cut.Calls), "result") + " cut"
 	}
 	c.Recorded, c.Auto = recorded.String(), auto.String()
 	return c

@@ -45,7 +45,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	const namedTools, listedFiles = 6, 9
 	layout, err := template.New("page").Funcs(template.FuncMap{
 		"count": termtext.Count, "comma": humanize.Comma, "text": termtext.Line,
-		"plural": plural, "percent": percent, "change": change,
+		"plural": termtext.Plural, "percent": percent, "change": change,
 		"width": func(part, whole int64) float64 { return round(100 * fraction(part, whole)) },
 		"minus": func(a, b int64) int64 { return a - b },
 	}).Parse(pageHTML)

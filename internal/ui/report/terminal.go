@@ -168,7 +168,7 @@ func (t *terminal) rereads() {
 	}
 	var rows [][]string
 	for _, file := range t.Rereads[:min(len(t.Rereads), listed)] {
-		rows = append(rows, []string{termtext.Count(file.Tokens), t.paint("faint", plural(file.Reads, "read"))})
+		rows = append(rows, []string{termtext.Count(file.Tokens), t.paint("faint", termtext.Plural(file.Reads, "read"))})
 	}
 	t.table(heading, rows, []int{0, 1}, func(row, room int) string { return termtext.FitEnd(t.Rereads[row].Path, room) })
 }

@@ -8,15 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
-
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
-
-func plural(n int, noun string) string {
-	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
-}
 
 func fraction(part, whole int64) float64 { return float64(part) / float64(max(whole, 1)) }
 
@@ -39,7 +32,7 @@ func (r *Report) heading() string { return cmp.Or(termtext.Line(r.Title), "Untit
 
 // facts say which session this is. Of its directory they give only the last name.
 func (r *Report) facts() []string {
-	facts := []string{r.Client, r.Model, "", plural(r.Messages, "message"), ""}
+	facts := []string{r.Client, r.Model, "", termtext.Plural(r.Messages, "message"), ""}
 	if r.Dir != "" {
 		facts[2] = path.Base(strings.ReplaceAll(r.Dir, `\`, "/"))
 	}
@@ -62,9 +55,9 @@ func (r *Report) ofWindow(tokens int64) string {
 
 // history counts the requests and the client's compactions.
 func (t *Timeline) history() string {
-	text := plural(len(t.Requests), "request")
+	text := termtext.Plural(len(t.Requests), "request")
 	if n := t.compactions(); n > 0 {
-		text += ", " + plural(n, "compaction") + " by the client"
+		text += ", " + termtext.Plural(n, "compaction") + " by the client"
 	}
 	return text
 }
@@ -75,7 +68,7 @@ func (t *Timeline) verdict() string {
 		return "Live, auto would have made no cut."
 	}
 	return fmt.Sprintf("Live, auto would have made %s: a peak of %s, and by estimate %s input cost.",
-		plural(len(t.Cuts), "cut"), termtext.Count(t.Auto.Peak), change(t.Recorded.Cost, t.Auto.Cost))
+		termtext.Plural(len(t.Cuts), "cut"), termtext.Count(t.Auto.Peak), change(t.Recorded.Cost, t.Auto.Cost))
 }
 
 // verdict says what apply would do.
@@ -84,7 +77,7 @@ func (p Plan) verdict() string {
 		return "apply would elide nothing: " + p.Reason + "."
 	}
 	return fmt.Sprintf("apply would save %s tokens (%s) by eliding %s: %s → %s.", termtext.Count(p.Before-p.After),
-		percent(p.Before-p.After, p.Before), plural(p.Elided, "result"), termtext.Count(p.Before), termtext.Count(p.After))
+		percent(p.Before-p.After, p.Before), termtext.Plural(p.Elided, "result"), termtext.Count(p.Before), termtext.Count(p.After))
 }
 
 // Word is the fate in one word.

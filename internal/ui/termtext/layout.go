@@ -1,7 +1,6 @@
 package termtext
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -48,31 +47,29 @@ func Align(rows [][]string, right ...int) []string {
 			widest = max(widest, Width(row[column]))
 		}
 		for i, row := range rows {
-			cell, gap := row[column], strings.Repeat(" ", widest-Width(row[column]))
+			cell := row[column]
+			padding := strings.Repeat(" ", widest-Width(cell))
 			if slices.Contains(right, column) {
-				cell, gap = gap, cell
+				lines[i] += padding + cell + "  "
+			} else {
+				lines[i] += cell + padding + "  "
 			}
-			lines[i] += cell + gap + "  "
 		}
 	}
 	return lines
 }
 
-// Count writes a number in three digits or so: 950, 9.5k, 95k, 1.2M.
-func Count(n int64) string {
-	value, unit := float64(n)/1e3, "k"
-	switch {
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n >= 999_500_000_000:
-		return fmt.Sprintf("%.0e", float64(n))
-	case n >= 999_500_000:
-		value, unit = value/1e6, "B"
-	case n >= 999_500:
-		value, unit = value/1e3, "M"
+// Table lays out rows of any text in columns, a line for each row. A cell can't break its line or control the terminal.
+func Table(rows [][]string) string {
+	safe := make([][]string, len(rows))
+	for i, row := range rows {
+		for _, cell := range row {
+			safe[i] = append(safe[i], Line(cell))
+		}
 	}
-	if value >= 9.95 {
-		return fmt.Sprintf("%.0f%s", value, unit)
+	var table strings.Builder
+	for _, line := range Align(safe) {
+		table.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+	return table.String()
 }

@@ -35,3 +35,18 @@ func TestCount(t *testing.T) {
 		}
 	}
 }
+
+func TestATableAlignsWideCellsAndKeepsEachRowOnALine(t *testing.T) {
+	got := Table([][]string{{"名前", "two\nlines"}, {"a", "\x1b[2J"}, {"", ""}})
+	if want := "名前  two lines\na     ␛[2J\n\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPlural(t *testing.T) {
+	for n, want := range map[int]string{0: "0 results", 1: "1 result", 1234: "1,234 results"} {
+		if got := Plural(n, "result"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

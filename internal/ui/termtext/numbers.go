@@ -1,0 +1,33 @@
+package termtext
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
+
+// Plural writes a number with its noun: "1 result", "1,234 results".
+func Plural(n int, noun string) string {
+	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+}
+
+// Count writes a number in three digits or so: 950, 9.5k, 95k, 1.2M.
+func Count(n int64) string {
+	value, unit := float64(n)/1e3, "k"
+	switch {
+	case n < 1000:
+		return fmt.Sprint(n)
+	case n >= 999_500_000_000:
+		return fmt.Sprintf("%.0e", float64(n))
+	case n >= 999_500_000:
+		value, unit = value/1e6, "B"
+	case n >= 999_500:
+		value, unit = value/1e3, "M"
+	}
+	if value >= 9.95 {
+		return fmt.Sprintf("%.0f%s", value, unit)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+}
