@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -33,7 +34,7 @@ type Copy struct {
 	SessionID string
 	// Snapshot is the id that the archive gave the original, or empty if there was nothing to cut.
 	Snapshot string
-	// Resume is the command, to be run in Dir, that resumes the copy or carries out the control. It is nil if there is none.
+	// Resume is the command, to be run in Dir, that resumes the copy or performs the control. It is nil if there is none.
 	Resume []string
 	Dir    string
 	// Then is what to type once that command runs, if anything.
@@ -42,7 +43,7 @@ type Copy struct {
 	Notices []string
 }
 
-// Compact carries out a plan: it gives the session to the archive, and then publishes a smaller copy at out or,
+// Compact applies a plan: it gives the session to the archive, and then publishes a smaller copy at out or,
 // if that is empty, where the client will find it. It never writes the source and never replaces a file.
 // With no edits, or with settings that are not enabled, it does nothing and returns the zero Copy.
 //
@@ -59,15 +60,16 @@ func Compact(ctx context.Context, plan Plan, archive Archive, out string) (Copy,
 	if len(plan.Edits) == 0 || !policy.Enabled {
 		return Copy{}, nil
 	}
-	compaction, err := admitPlan(s, convert(plan.Edits, func(e Edit) transcript.Edit {
+	edits := convert(plan.Edits, func(e Edit) transcript.Edit {
 		return transcript.Edit{Op: transcript.Op(e.Op), Calls: e.Calls, Text: e.Text}
-	}), policy)
+	})
+	planned, err := s.Plan(ctx, session.PlanRequest{Policy: policy, Given: &engine.Proposal{Edits: edits}})
 	if err != nil {
-		return Copy{}, err
+		return Copy{}, publicError(err)
 	}
-	made, err := s.Apply(ctx, compaction, hostArchive{archive}, out)
+	made, err := s.Apply(ctx, planned.Compaction, hostArchive{archive}, out)
 	if err != nil {
-		return Copy{}, err
+		return Copy{}, publicError(err)
 	}
 	return Copy{
 		Path: made.Path, SessionID: made.ID, Snapshot: made.Snapshot,
@@ -79,6 +81,6 @@ func Compact(ctx context.Context, plan Plan, archive Archive, out string) (Copy,
 type hostArchive struct{ Archive }
 
 func (h hostArchive) Keep(ctx context.Context, s transcript.Snapshot) (string, error) {
-	source := session.Source{Reader: s.Source.Reader(), Snapshot: s}
+	ctx, source := session.AttachSnapshot(ctx, s)
 	return h.Archive.Keep(ctx, Snapshot{Client: s.Client, SessionID: s.Meta.ID, Path: s.Path, Source: source})
 }

@@ -66,7 +66,7 @@ func ExampleSettings_Validate() {
 	settings := gobstopper.DefaultSettings()
 	settings.FloorTokens = 500
 	fmt.Println(settings.Validate())
-	// Output: floor_tokens is 500; it must be a whole number, at least 1024
+	// Output: floor_tokens is 500 (Settings.FloorTokens); it must be a whole number, at least 1024
 }
 
 func ExampleCompact() {

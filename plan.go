@@ -3,10 +3,10 @@ package gobstopper
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
-	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -57,18 +57,18 @@ func PlanSession(ctx context.Context, name string, settings Settings) (Plan, err
 		return Plan{}, err
 	}
 	defer s.Close()
-	proposal, err := s.ProposeJudged(ctx, policy, settings.judge())
+	planned, err := s.Plan(ctx, session.PlanRequest{Policy: policy, Judge: settings.judge()})
 	if err != nil {
-		return Plan{}, err
-	}
-	compaction, err := admitPlan(s, proposal.Edits, policy)
-	if err != nil {
-		return Plan{}, err
+		return Plan{}, publicError(err)
 	}
 	return Plan{
-		Session: s.Path, Settings: settings, Reason: proposal.Reason, Notices: append(s.Warnings(), proposal.Notices...),
-		Edits:        convert(proposal.Edits, func(e transcript.Edit) Edit { return Edit{string(e.Op), e.Calls, e.Text} }),
-		TokensBefore: compaction.Before, TokensAfter: compaction.After,
+		Session:      s.Path,
+		Settings:     settings,
+		Edits:        convert(planned.Edits, func(e transcript.Edit) Edit { return Edit{Op: string(e.Op), Calls: e.Calls, Text: e.Text} }),
+		Reason:       planned.Reason,
+		TokensBefore: planned.Compaction.Before,
+		TokensAfter:  planned.Compaction.After,
+		Notices:      append(s.Warnings(), planned.Notices...),
 	}, nil
 }
 
@@ -90,10 +90,18 @@ func open(ctx context.Context, name string, settings Settings, options transcrip
 	return s, policy, err
 }
 
-func admitPlan(s *session.Session, edits []transcript.Edit, policy plan.Policy) (*engine.Compaction, error) {
-	compaction, err := s.AdmitPlan(edits, policy)
-	if refusal, ok := errors.AsType[*admit.Refusal](err); ok {
-		return nil, &Refusal{string(refusal.Rule), refusal.Detail}
+// publicError gives a refusal its public type, and names the field or argument that would mend an error.
+func publicError(err error) error {
+	if errors.Is(err, session.ErrNoPlace) {
+		return fmt.Errorf("%w with Compact's argument out", err)
 	}
-	return compaction, err
+	refusal, ok := errors.AsType[*admit.Refusal](err)
+	if !ok {
+		return err
+	}
+	public := &Refusal{Rule: string(refusal.Rule), Detail: refusal.Detail}
+	if session.RefusesControl(err) {
+		public.Detail += `; set Settings.Strategy to "auto"`
+	}
+	return public
 }

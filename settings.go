@@ -55,7 +55,7 @@ func settingsFrom(c config.Settings) Settings {
 	return s
 }
 
-// Validate reports a value that is out of range, with its key and the range.
+// Validate reports a value that is out of range, with its key, its field and the range.
 func (s Settings) Validate() error {
 	_, err := s.policy()
 	return err
@@ -72,7 +72,19 @@ func (s Settings) policy() (plan.Policy, error) {
 	case *HTTPJudge:
 		c.Judge = service.options()
 	}
-	return *p, c.Check()
+	return *p, c.CheckFrom(fieldOfKey)
+}
+
+// fieldOfKey names, for an error, the field that holds each key of a settings file.
+var fieldOfKey = map[string]string{
+	"strategy":                 "Settings.Strategy",
+	"trigger_tokens":           "Settings.TriggerTokens",
+	"floor_tokens":             "Settings.FloorTokens",
+	"min_savings_tokens":       "Settings.MinSavingsTokens",
+	"keep_recent_tool_outputs": "Settings.KeepRecentToolOutputs",
+	"protect":                  "Settings.Protect",
+	"judge":                    "HTTPJudge.Backend",
+	"judge_url":                "HTTPJudge.URL",
 }
 
 func (s Settings) judge() judge.Judge {

@@ -5,6 +5,7 @@ package archive
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/gobstopper/gobstopper"
@@ -40,19 +41,25 @@ func Open(dir string) (*Archive, error) {
 // Close releases the archive. What was kept is already durable.
 func (a *Archive) Close() error { return a.store.Close() }
 
-// Keep implements [gobstopper.Archive]. It also keeps the files beside the session, and notes where each
-// elided output lies, so the snapshot must have the Source that [gobstopper.Compact] gave it.
+// Keep implements [gobstopper.Archive], for a snapshot that [gobstopper.Compact] made. It also keeps the files
+// beside the session, and notes where each elided output lies.
+//
+// A caller may wrap the snapshot's Source, for instance to count or copy its bytes, if ctx is or derives from the context
+// that came with the snapshot. Keep reads such a Source to its end, and keeps nothing if its bytes are not the session's.
 func (a *Archive) Keep(ctx context.Context, snapshot gobstopper.Snapshot) (string, error) {
-	source, ok := snapshot.Source.(session.Source)
-	if !ok {
-		return "", errors.New("the snapshot's Source is not the one that Compact gave it")
+	whole, err := session.AttachedSnapshot(ctx, snapshot.Source)
+	if err != nil {
+		return "", err
 	}
-	return a.store.Keep(ctx, source.Snapshot)
+	return a.store.Keep(ctx, whole)
 }
 
 // Restore writes the exact bytes of an original to w. name is a snapshot's id, or the id or path of a session or of its copy.
 func (a *Archive) Restore(ctx context.Context, name string, w io.Writer) error {
 	snapshot, err := a.store.Find(ctx, name)
+	if errors.Is(err, ErrNotFound) { // the store's own message sends the reader to a command
+		return fmt.Errorf("%s is %w", name, ErrNotFound)
+	}
 	if err != nil {
 		return err
 	}

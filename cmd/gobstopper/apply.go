@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -28,7 +29,7 @@ func (a *app) applyCommand() *cobra.Command {
 				return err
 			}
 		}
-		if p.printNotices(cmd); *asJSON {
+		if printNotices(cmd, p.Notices); *asJSON {
 			return printJSON(cmd, report)
 		}
 		return report.print(cmd.OutOrStdout())
@@ -50,6 +51,9 @@ type applyReport struct {
 func (r *applyReport) carryOut(cmd *cobra.Command, store session.Store, out string) error {
 	defer progress(cmd, "Archiving the session and writing its copy")()
 	made, err := r.session.Apply(cmd.Context(), r.compaction, store, out)
+	if errors.Is(err, session.ErrNoPlace) {
+		return usagef("%w with --out FILE", err)
+	}
 	if err != nil {
 		return err
 	}

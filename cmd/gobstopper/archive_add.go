@@ -1,17 +1,13 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
@@ -27,22 +23,14 @@ func (a *app) archiveAddCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "add every session of every client")
 	hook := cmd.Flags().Bool("hook", false, "add the session that a client's hook names on standard input; always exits with 0")
-	// Wrong usage exits with 2, which from a hook would stop the client's compaction.
-	misused := func(cmd *cobra.Command, err error) error {
-		if !slices.Contains(os.Args, "--hook") {
-			return usageError{err}
-		}
-		notice(cmd, notArchived, err)
-		return nil
-	}
-	cmd.SetFlagErrorFunc(misused)
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		switch {
-		case (len(names) > 0) == (*all || *hook), *hook && (*all || *asJSON):
-			return misused(cmd, errors.New("add takes either SESSION..., --all, or --hook alone"))
-		case *hook:
-			a.addFromHook(cmd)
-			return nil
+		named := len(names) > 0
+		if *hook && !named && !*all && !*asJSON {
+			return a.addFromHook(cmd)
+		}
+		if *hook || named == *all {
+			return usagef("add takes either SESSION..., --all, or --hook alone")
 		}
 		var findErr error
 		if *all {
@@ -98,32 +86,4 @@ func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, err
 		return nil
 	})
 	return listSnapshots(added), errors.Join(append(unread, err)...)
-}
-
-const notArchived = "gobstopper: the session was not archived: %v"
-
-// hookPatience is the longest that a client waits for the hook. What was stored by then is not stored again next time.
-const hookPatience = 8 * time.Second
-
-// addFromHook only ever reports on standard error: a client acts on a hook's output, and on an exit status of 2.
-func (a *app) addFromHook(cmd *cobra.Command) {
-	ctx, cancel := context.WithTimeoutCause(cmd.Context(), hookPatience, fmt.Errorf("gave up after %v", hookPatience))
-	defer cancel()
-	done := make(chan error, 1)
-	go func() {
-		name, err := session.NamedByHook(cmd.InOrStdin())
-		if err == nil {
-			_, err = a.addSessions(cmd, []string{name})
-		}
-		done <- err
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		notice(cmd, notArchived, err)
-	}
 }

@@ -32,9 +32,7 @@ type removalReport struct {
 
 func reportRemoval(cmd *cobra.Command, r *archive.Removal, removed, asJSON bool, notices ...string) error {
 	report := removalReport{removed, listSnapshots(r.Snapshots), r.Cuts, r.Bytes, append([]string{}, notices...)}
-	for _, text := range notices {
-		notice(cmd, "%s", text)
-	}
+	printNotices(cmd, notices)
 	if asJSON {
 		return printJSON(cmd, report)
 	}
@@ -64,6 +62,7 @@ func (a *app) archivePruneCommand() *cobra.Command {
 	}
 	asJSON, yes := addJSONFlag(cmd), cmd.Flags().BoolP("yes", "y", false, "really remove")
 	olderThan := cmd.Flags().String("older-than", "", "also remove snapshots added before this age (90d) or date (2026-03-02)")
+	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		keep, err := a.retention(*olderThan)
 		if err != nil {

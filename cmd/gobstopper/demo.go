@@ -50,14 +50,12 @@ func demo(ctx context.Context, w io.Writer, dir string) error {
 	}
 	defer s.Close()
 	fmt.Fprintf(w, "1. Made up a Claude Code session: %s, %s.\n\n2. Planned:\n\n", termtext.Plural(s.Messages, "message"), humanize.Bytes(uint64(s.Doc.Size)))
-	proposal, err := s.Propose(ctx, plan.Default())
+	policy := plan.Default()
+	admitted, err := s.Plan(ctx, session.PlanRequest{Policy: policy})
 	if err != nil {
 		return err
 	}
-	p, err := admitPlan(s, proposal, plan.Default())
-	if err != nil {
-		return err
-	}
+	p := newPlanReport(s, admitted, policy.Strategy)
 	if err := p.print(w); err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"os"
 
@@ -22,14 +21,13 @@ func (a *app) inspectCommand() *cobra.Command {
 	}
 	flags, asJSON := addPolicyFlags(cmd, judgeFlags...), addJSONFlag(cmd)
 	page := addOutputFlag(cmd, "html", "write a self-contained web page to this new file")
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		r, err := a.inspect(cmd, args[0], flags)
 		if err != nil {
 			return err
 		}
-		for _, text := range r.Notices {
-			notice(cmd, "%s", text)
-		}
+		printNotices(cmd, r.Notices)
 		if *page != "" {
 			if err := writePage(r.Report, *page); err != nil {
 				return err
@@ -63,9 +61,9 @@ func (a *app) inspect(cmd *cobra.Command, name string, flags *policyFlags) (*ins
 		return nil, err
 	}
 	defer progress(cmd, "Replaying the session")()
-	r, err := report.New(cmd.Context(), s.Transcript, s.Client(), settings.Policy, settings.Models)
+	r, err := report.New(cmd.Context(), s, settings.Policy, settings.Models)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Path, err)
+		return nil, err
 	}
 	if why := s.ExportOnly(); why != "" {
 		r.Notices = append(r.Notices, why)

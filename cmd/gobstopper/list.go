@@ -27,11 +27,12 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "gobstopper list\n\n# Every session of every directory\ngobstopper list --all --limit 0",
 		Args:    cobra.NoArgs,
 	}
-	flags, asJSON := addPolicyFlags(cmd, append(judgeFlags, "mid-turn")...), addJSONFlag(cmd)
+	flags, asJSON := addPolicyFlags(cmd, judgeAndLiveFlags...), addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the sessions of every directory")
 	q := catalog.Query{Policy: flags.policy, Cache: catalog.CachePath()}
 	cmd.Flags().BoolVar(&q.Subagents, "subagents", false, "include the transcripts of subagents, as --json does by default")
 	cmd.Flags().IntVar(&q.Limit, "limit", 0, fmt.Sprintf("list only this number of sessions, or all for 0 (default %d on a terminal)", screenful))
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if q.Limit < 0 {
 			return usagef("--limit is %d; it takes a number of sessions, or 0 for all", q.Limit)
@@ -60,9 +61,7 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 	if done(); err != nil {
 		return err
 	}
-	for _, text := range listing.Notices {
-		notice(cmd, "%s", text)
-	}
+	printNotices(cmd, listing.Notices)
 	if asJSON {
 		return printJSON(cmd, listing)
 	}
@@ -87,7 +86,7 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 // tableWidth is 80 columns, or all of a terminal that has more.
 func tableWidth(w io.Writer) int {
 	columns := 0
-	if file, ok := w.(*os.File); ok {
+	if file, ok := w.(openFile); ok {
 		columns, _, _ = term.GetSize(int(file.Fd())) // none, for a pipe
 	}
 	return max(columns, 80)
@@ -117,8 +116,12 @@ func sessionTable(sessions []catalog.Summary, withProject bool, width int, now t
 			title = "subagent: " + title
 		}
 		rest := middle[i+1] + termtext.Fit(title, room-len(middle[0]))
-		if s.Error != "" {
-			rest = strings.Join(termtext.Wrap("unreadable: "+s.Error, room), "\n"+strings.Repeat(" ", width-room))
+		nextLine := "\n" + strings.Repeat(" ", width-room)
+		switch {
+		case s.Refused:
+			rest += nextLine + strings.Join(termtext.Wrap(s.Error, room), nextLine)
+		case s.Error != "":
+			rest = strings.Join(termtext.Wrap("unreadable: "+s.Error, room), nextLine)
 		}
 		fmt.Fprintln(&table, left[i+1]+rest)
 	}

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"syscall"
@@ -16,48 +15,50 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/devinstore"
-	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func main() { os.Exit(execute()) }
 
+// execute runs the command line, and returns the exit status.
 func execute() int {
 	root := newRoot()
+	stdout := &checkedOutput{openFile: os.Stdout}
+	root.SetOut(stdout)
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Name() == "man" {
+			root.ResetFlags() // they are all hidden, and the man page would list them even so
+		}
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err
 	}
 	var failure error
-	divert(root, &failure)
+	captureErrors(root, &failure)
 	err := fang.Execute(context.Background(), root,
 		fang.WithVersion(buildVersion()), fang.WithNotifySignal(os.Interrupt, syscall.SIGTERM),
 		fang.WithErrorHandler(func(io.Writer, fang.Styles, error) {}))
-	err = cmp.Or(err, failure)
-	var status exitStatus
-	switch {
-	case err == nil:
+	unparsed := err != nil && !started && stdout.err == nil
+	err = stdout.addError(cmp.Or(err, failure))
+	if err == nil {
 		return 0
-	case errors.As(err, &status):
-		return int(status)
-	case errors.Is(err, context.Canceled):
-		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, "gobstopper:", termtext.Safe(err.Error()))
-	if !started {
-		cmd, _, _ := root.Find(os.Args[1:])
-		fmt.Fprintf(os.Stderr, "Run `%s --help` for usage.\n", cmd.CommandPath())
+	cmd, _, _ := root.Find(os.Args[1:]) // if the name is unknown, it gives the parent
+	if isHookCall(cmd, os.Args[1:]) {
+		notice(root, "gobstopper: the session was not archived: %v", err)
+		return 0
 	}
-	if !started || errors.As(err, new(usageError)) || errors.Is(err, session.ErrNoPlace) {
-		return 2
+	status := reportError(root, err)
+	if unparsed {
+		notice(root, "Run `%s --help` for usage.", cmd.CommandPath())
+		return statusUsage
 	}
-	return 1
+	return status
 }
 
-// divert keeps the commands' errors from fang, which on any error asks the terminal for its colours:
+// captureErrors keeps the commands' errors from fang, which on any error asks the terminal for its colours:
 // that swallows what was typed ahead, and waits for seconds where no answer comes.
-func divert(cmd *cobra.Command, failure *error) {
+func captureErrors(cmd *cobra.Command, failure *error) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			*failure = run(cmd, args)
@@ -65,19 +66,9 @@ func divert(cmd *cobra.Command, failure *error) {
 		}
 	}
 	for _, sub := range cmd.Commands() {
-		divert(sub, failure)
+		captureErrors(sub, failure)
 	}
 }
-
-// usageError is wrong usage or a wrong setting, which exits with 2. Any other error exits with 1.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// exitStatus ends the program with this status and prints nothing more.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // app holds what every command shares.
 type app struct {
@@ -95,9 +86,7 @@ func newRoot() *cobra.Command {
 		Example: "# See it work on a made-up session\ngobstopper demo\n\n" +
 			"# Make a smaller copy of this directory's newest session\ngobstopper apply latest",
 	}
-	root.PersistentFlags().StringVar(&a.homes.Claude, "claude-home", "", "Claude Code's folder (default $CLAUDE_CONFIG_DIR, or ~/.claude)")
-	root.PersistentFlags().StringVar(&a.homes.Codex, "codex-home", "", "Codex's folder (default $CODEX_HOME, or ~/.codex)")
-	root.PersistentFlags().StringVar(&a.homes.Devin, "devin-home", "", "Devin's folder (default $DEVIN_DATA_DIR, or ~/.local/share/devin/cli)")
+	a.acceptHomeFlags(root)
 	root.AddCommand(
 		a.demoCommand(),
 		a.listCommand(),

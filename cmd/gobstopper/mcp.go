@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,10 +20,11 @@ func (a *app) mcpCommand() *cobra.Command {
 		Example: "# For one run\ngobstopper run --mcp -- claude\n\n# For good\nclaude mcp add gobstopper -- gobstopper mcp\ncodex mcp add gobstopper -- gobstopper mcp",
 		Args:    cobra.NoArgs,
 	}
-	flags := addPolicyFlags(cmd, append(judgeFlags, "mid-turn")...)
+	flags := addPolicyFlags(cmd, judgeAndLiveFlags...)
 	project := cmd.Flags().String("project", "", "serve this directory's sessions, not the current one's")
 	all := cmd.Flags().Bool("all-projects", false, "serve the sessions of every project")
 	cmd.MarkFlagsMutuallyExclusive("project", "all-projects")
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		dir, err := filepath.Abs(*project)
 		if err != nil {
@@ -38,4 +40,9 @@ func (a *app) mcpCommand() *cobra.Command {
 		return mcp.NewServer(config).Run(cmd.Context(), mcp.Stdio{})
 	}
 	return cmd
+}
+
+// mcpArguments is the command line of an MCP server that has the settings of the command that these flags belong to.
+func (a *app) mcpArguments(flags *policyFlags) []string {
+	return slices.Concat([]string{"mcp"}, flags.arguments(judgeAndLiveFlags...), a.homeArguments())
 }

@@ -26,7 +26,7 @@ func (a *app) planCommand() *cobra.Command {
 	}
 	asJSON := addJSONFlag(cmd)
 	a.planThen(cmd, func(p *planReport) error {
-		if p.printNotices(cmd); *asJSON {
+		if printNotices(cmd, p.Notices); *asJSON {
 			return printJSON(cmd, p)
 		}
 		if err := p.print(cmd.OutOrStdout()); err != nil || p.Status == noPlan {
@@ -69,27 +69,27 @@ type planReport struct {
 	compaction *engine.Compaction
 }
 
-// admitPlan takes a proposal through the gate.
-func admitPlan(s *session.Session, proposal engine.Proposal, policy plan.Policy) (*planReport, error) {
-	compaction, err := s.AdmitPlan(proposal.Edits, policy)
-	if err != nil {
-		return nil, err
-	}
+func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Strategy) *planReport {
+	compaction := admitted.Compaction
 	p := &planReport{
-		Status: planned, Reason: proposal.Reason, Source: s.Path, Client: s.Client(), Strategy: policy.Strategy,
-		Before: compaction.Before, After: compaction.After, Reported: compaction.Reported, Elided: len(compaction.Elided()),
-		Edits: proposal.Edits, Notices: append(s.Warnings(), proposal.Notices...), session: s, compaction: compaction,
+		Status:     planned,
+		Reason:     admitted.Reason,
+		Source:     s.Path,
+		Client:     s.Client(),
+		Strategy:   strategy,
+		Before:     compaction.Before,
+		After:      compaction.After,
+		Reported:   compaction.Reported,
+		Elided:     len(compaction.Elided()),
+		Edits:      admitted.Edits,
+		Notices:    append(s.Warnings(), admitted.Notices...),
+		session:    s,
+		compaction: compaction,
 	}
 	if len(p.Edits) == 0 {
 		p.Status, p.Edits = noPlan, []transcript.Edit{}
 	}
-	return p, nil
-}
-
-func (p *planReport) printNotices(cmd *cobra.Command) {
-	for _, text := range p.Notices {
-		notice(cmd, "%s", text)
-	}
+	return p
 }
 
 func (p *planReport) print(w io.Writer) error {

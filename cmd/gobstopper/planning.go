@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
-	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -33,6 +32,7 @@ func (a *app) planThen(cmd *cobra.Command, finish func(*planReport) error) {
 	p := &planning{cmd: cmd, flags: addPolicyFlags(cmd, "mid-turn")}
 	cmd.Flags().StringVar(&p.planPath, "plan", "", "take the edits from this JSON file, or from standard input for -")
 	cmd.Flags().StringVar(&p.summaryPath, "summary", "", "append this file's text, or standard input's for -, as a message of yours")
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.Args = oneSession
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if p.planPath == "-" && p.summaryPath == "-" {
@@ -59,57 +59,54 @@ func (p *planning) report(s *session.Session) (*planReport, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary, err := p.readSummary()
+	request := session.PlanRequest{Policy: settings.Policy, Judge: settings.Judge.New("")}
+	request.Summary, err = p.readSummary()
 	if err != nil {
 		return nil, err
 	}
-	var proposal engine.Proposal
 	if p.given("plan") && settings.Policy.Enabled {
-		proposal, err = p.readPlan(&settings.Policy)
-	} else {
-		proposal, err = p.propose(s, settings)
+		if err := p.readPlan(&request); err != nil {
+			return nil, err
+		}
+	}
+	defer progress(p.cmd, "Planning")()
+	admitted, err := s.Plan(p.cmd.Context(), request)
+	if session.RefusesControl(err) {
+		return nil, fmt.Errorf("%w; try --strategy auto", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if summary != nil && settings.Policy.Enabled {
-		if len(proposal.Edits) == 0 {
-			proposal.Reason = "only the summary is added: " + proposal.Reason
-		}
-		proposal.Edits = append(proposal.Edits, *summary)
-	}
-	report, err := admitPlan(s, proposal, settings.Policy)
-	if err == nil {
-		report.weighCache(settings.Models, time.Now())
-	}
-	return report, err
+	report := newPlanReport(s, admitted, request.Policy.Strategy)
+	report.weighCache(settings.Models, time.Now())
+	return report, nil
 }
 
-func (p *planning) propose(s *session.Session, settings config.Settings) (engine.Proposal, error) {
-	defer progress(p.cmd, "Planning")()
-	return s.ProposeJudged(p.cmd.Context(), settings.Policy, settings.Judge.New(""))
-}
-
-// readPlan reads --plan. A plan that the elide strategy made keeps that strategy's marker, unless --strategy says otherwise.
-func (p *planning) readPlan(policy *plan.Policy) (engine.Proposal, error) {
+// readPlan puts the edits of --plan into the request. They keep the marker of the strategy
+// that made them, unless --strategy says otherwise.
+func (p *planning) readPlan(request *session.PlanRequest) error {
 	data, name, err := readInput(p.cmd, p.planPath, limits.MaxLineBytes)
 	if err != nil {
-		return engine.Proposal{}, err
+		return err
 	}
 	file, err := planfile.Parse(data)
 	if err != nil {
-		return engine.Proposal{}, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
 	if (file.Strategy == plan.Elide || file.Strategy == plan.Auto) && !p.given("strategy") {
-		policy.Strategy = file.Strategy
+		request.Policy.Strategy = file.Strategy
 	}
-	proposal := engine.Proposal{Edits: file.Edits, Reason: name + " has " + termtext.Plural(len(file.Edits), "edit")}
+	proposal := &engine.Proposal{Edits: file.Edits, Reason: name + " has " + termtext.Plural(len(file.Edits), "edit")}
+	for _, warning := range file.Warnings {
+		proposal.Notices = append(proposal.Notices, "warning: "+name+": "+warning)
+	}
 	for _, flag := range slices.Concat([]string{"trigger", "floor", "min-savings"}, judgeFlags) {
 		if p.given(flag) {
 			proposal.Notices = append(proposal.Notices, "--"+flag+" has no effect on the edits that --plan gives.")
 		}
 	}
-	return proposal, nil
+	request.Given = proposal
+	return nil
 }
 
 // readSummary reads --summary, if it was given.
@@ -123,29 +120,4 @@ func (p *planning) readSummary() (*transcript.Edit, error) {
 		err = &admit.Refusal{Rule: admit.SummarySize, Detail: fmt.Sprintf("%s is far past the limit of %d bytes", name, limits.MaxSummaryBytes)}
 	}
 	return &transcript.Edit{Op: transcript.OpSummary, Text: strings.ReplaceAll(string(data), "\r\n", "\n")}, err
-}
-
-// readInput reads the text in a file, or on standard input for "-", and says what to call it.
-func readInput(cmd *cobra.Command, path string, limit int64) (data []byte, name string, err error) {
-	if path != "-" {
-		data, err = fileio.ReadTextFile(path, limit)
-		return data, path, err
-	}
-	name = "standard input"
-	// An interrupt is caught, so a read from a terminal would otherwise outlast it.
-	type read struct {
-		data []byte
-		err  error
-	}
-	done := make(chan read, 1)
-	go func() {
-		data, err := fileio.ReadText(cmd.InOrStdin(), name, limit)
-		done <- read{data, err}
-	}()
-	select {
-	case r := <-done:
-		return r.data, name, r.err
-	case <-cmd.Context().Done():
-		return nil, name, cmd.Context().Err()
-	}
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,13 +28,19 @@ func notice(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), termtext.Safe(fmt.Sprintf(format, args...)))
 }
 
+func printNotices(cmd *cobra.Command, notices []string) {
+	for _, text := range notices {
+		notice(cmd, "%s", text)
+	}
+}
+
 func printTable(w io.Writer, rows [][]string) error {
 	_, err := io.WriteString(w, termtext.Table(rows))
 	return err
 }
 
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := w.(openFile)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 

@@ -76,6 +76,13 @@ func addListenFlag(cmd *cobra.Command, usage string) *string {
 	return cmd.Flags().String("listen", proxy.DefaultAddress, usage)
 }
 
+func checkListenFlag(address string) error {
+	if err := proxy.CheckAddress(address); err != nil {
+		return usagef("--listen: %w", err)
+	}
+	return nil
+}
+
 func proxyServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -87,8 +94,8 @@ func proxyServeCommand() *cobra.Command {
 	}
 	flags, address := addProxyFlags(cmd), addListenFlag(cmd, "listen on this loopback address")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := proxy.CheckAddress(*address); err != nil {
-			return usagef("--listen: %w", err)
+		if err := checkListenFlag(*address); err != nil {
+			return err
 		}
 		options, done, err := flags.options(cmd.ErrOrStderr())
 		if err != nil {

@@ -37,8 +37,8 @@ func proxyStatusCommand() *cobra.Command {
 	asJSON, address := addJSONFlag(cmd), addListenFlag(cmd, "ask the standing proxy at this `address`")
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every conversation, not just the newest %d", newest))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := proxy.CheckAddress(*address); err != nil {
-			return usagef("--listen: %w", err)
+		if err := checkListenFlag(*address); err != nil {
+			return err
 		}
 		status, err := proxy.Ask(cmd.Context(), *address)
 		if failure, _ := errors.AsType[*net.OpError](err); err != nil && (failure == nil || failure.Op != "dial") {

@@ -19,30 +19,16 @@ import (
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
-// standing runs the proxy's commands in a scratch home, with every upstream on loopback.
-type standing struct {
-	t        *testing.T
-	home     string
+// proxyFixture runs the proxy's commands in a scratch home, with every upstream on loopback.
+type proxyFixture struct {
+	user
 	provider *providertest.Provider
 	process  *exec.Cmd
 	log      *bufio.Reader
 	address  string
 }
 
-func (s *standing) check(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
-func (s *standing) command(args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(s.t.Context(), "gobstopper", args...)
-	cmd.Env = []string{"HOME=" + s.home, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
-	return cmd
-}
-
-func (s *standing) serve(flags ...string) {
+func (s *proxyFixture) serve(flags ...string) {
 	url := s.provider.URL
 	s.process = s.command(append([]string{"proxy", "serve", "--listen", "127.0.0.1:0", "--anthropic-upstream", url, "--openai-upstream", url, "--chatgpt-upstream", url}, flags...)...)
 	stderr, err := s.process.StderrPipe()
@@ -53,7 +39,7 @@ func (s *standing) serve(flags ...string) {
 }
 
 // await returns what follows a text on the next line of the log that has it.
-func (s *standing) await(text string) string {
+func (s *proxyFixture) await(text string) string {
 	for {
 		line, err := s.log.ReadString('\n')
 		s.check(err)
@@ -63,7 +49,7 @@ func (s *standing) await(text string) string {
 	}
 }
 
-func (s *standing) post(c sample.Conversation) io.ReadCloser {
+func (s *proxyFixture) post(c sample.Conversation) io.ReadCloser {
 	var body bytes.Buffer
 	s.check(sample.WriteResponses(&body, c))
 	response, err := http.Post("http://"+s.address+"/v1/responses", "application/json", &body) //nolint:bodyclose // drain closes it
@@ -71,14 +57,14 @@ func (s *standing) post(c sample.Conversation) io.ReadCloser {
 	return response.Body
 }
 
-func (s *standing) drain(answer io.ReadCloser) {
+func (s *proxyFixture) drain(answer io.ReadCloser) {
 	defer answer.Close()
 	if text, err := io.ReadAll(answer); err != nil || !bytes.Contains(text, []byte("response.completed")) {
 		s.t.Fatalf("the answer is %s (%v)", text, err)
 	}
 }
 
-func (s *standing) status(wanted ...string) (report proxyReport) {
+func (s *proxyFixture) status(wanted ...string) (report proxyReport) {
 	s.t.Helper()
 	text, err := s.command("proxy", "status", "--listen", s.address).Output()
 	s.check(err)
@@ -97,7 +83,7 @@ func TestAStandingProxySurvivesAKillAndDrainsOnSIGTERM(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")
 	}
-	s, work := &standing{t: t, home: t.TempDir(), provider: providertest.New(t)}, sample.Work(1, 60)
+	s, work := &proxyFixture{user: newUser(t), provider: providertest.New(t)}, sample.Work(1, 60)
 	s.serve("--trigger", "20000", "--floor", "2000")
 	if report := s.status("No conversation"); !report.Running || report.Conversations == nil {
 		t.Errorf("at the start: %+v", report)
@@ -134,7 +120,7 @@ func TestAFirstRunWritesOnlyItsDataAndCallsNobody(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for a client is a shell")
 	}
-	s := &standing{t: t, home: t.TempDir(), provider: providertest.New(t)}
+	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
 	url := s.provider.URL
 	run := s.command("run", "--anthropic-upstream", url, "--openai-upstream", url, "--chatgpt-upstream", url, "--", "/bin/sh", "-c", ":")
 	run.Env = append(run.Env, "HTTPS_PROXY="+url, "HTTP_PROXY="+url, "TMPDIR="+s.home)

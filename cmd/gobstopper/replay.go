@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +34,7 @@ func (a *app) replayCommand() *cobra.Command {
 		}
 		return nil
 	}
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		policy, err := flags.policy("")
 		if err != nil {
@@ -68,12 +68,15 @@ func (a *app) entries(cmd *cobra.Command, names []string) ([]session.Entry, erro
 		}
 		return entries, nil
 	}
-	dir, err := os.Getwd()
-	entries := make([]session.Entry, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		entries[i], err = a.homes.Resolve(names[i], dir)
+	var entries []session.Entry
+	for _, name := range names {
+		entry, err := a.resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
 	}
-	return entries, err
+	return entries, nil
 }
 
 type replayReport struct {
@@ -99,9 +102,7 @@ func (a *app) replayAll(cmd *cobra.Command, entries []session.Entry, flags *poli
 	done := progress(cmd, "Replaying "+termtext.Plural(len(entries), "session"))
 	defer func() {
 		done()
-		for _, text := range notices {
-			notice(cmd, "%s", text)
-		}
+		printNotices(cmd, notices)
 	}()
 	for _, entry := range entries {
 		r, err := a.replay(cmd.Context(), entry, flags)

@@ -27,6 +27,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	}
 	asJSON := addJSONFlag(cmd)
 	out := addOutputFlag(cmd, "out", "write the exact original to this file, and nothing else")
+	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		open := changeArchive
 		if *out != "" {
@@ -37,9 +38,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, text := range result.Notices {
-				notice(cmd, "%s", text)
-			}
+			printNotices(cmd, result.Notices)
 			if *asJSON {
 				return printJSON(cmd, result)
 			}

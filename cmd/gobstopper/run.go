@@ -39,6 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags := addProxyFlags(cmd)
 	withMCP := cmd.Flags().Bool("mcp", false, "give the agent gobstopper's MCP tools for this run")
 	logPath := cmd.Flags().String("log", "", "append the proxy's log to this file (default run.log, beside the archive)")
+	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		self, err := os.Executable()
 		if err != nil {
@@ -46,7 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 		}
 		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv}
 		if *withMCP {
-			launch.MCP = []string{"mcp"}
+			launch.MCP = a.mcpArguments(flags.policyFlags)
 		}
 		logFile, err := openRunLog(cmd, *logPath)
 		if err != nil {
@@ -56,17 +57,6 @@ func (a *app) runCommand() *cobra.Command {
 		return runClient(cmd, flags, launch, logFile)
 	}
 	return cmd
-}
-
-// homeVariables hand --claude-home and --codex-home to the client.
-func (a *app) homeVariables() []string {
-	var variables []string
-	for name, dir := range map[string]string{"CLAUDE_CONFIG_DIR": a.homes.Claude, "CODEX_HOME": a.homes.Codex} {
-		if full, err := filepath.Abs(dir); dir != "" && err == nil {
-			variables = append(variables, name+"="+full)
-		}
-	}
-	return variables
 }
 
 func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, logFile *os.File) error {

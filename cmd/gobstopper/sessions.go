@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 
 	"github.com/dustin/go-humanize"
@@ -19,13 +21,25 @@ func oneSession(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// open finds and reads the session that a command line names.
-func (a *app) open(cmd *cobra.Command, name string, options transcript.Options) (*session.Session, error) {
+// resolve finds the session that a command line names.
+func (a *app) resolve(name string) (session.Entry, error) {
 	dir, err := os.Getwd()
 	if err != nil {
-		return nil, err
+		return session.Entry{}, err
 	}
 	entry, err := a.homes.Resolve(name, dir)
+	switch {
+	case !errors.Is(err, session.ErrNotFound):
+		return entry, err
+	case name == "latest":
+		return entry, fmt.Errorf("%w; `gobstopper list --all` shows those of other directories", err)
+	}
+	return entry, fmt.Errorf("%w; `gobstopper list --all` shows the sessions", err)
+}
+
+// open finds and reads the session that a command line names.
+func (a *app) open(cmd *cobra.Command, name string, options transcript.Options) (*session.Session, error) {
+	entry, err := a.resolve(name)
 	if err != nil {
 		return nil, err
 	}

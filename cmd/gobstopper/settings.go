@@ -10,11 +10,15 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/plan"
 )
 
 // judgeFlags are the policy flags to leave out of a command that asks no judge.
 var judgeFlags = []string{"judge", "judge-url", "judge-model"}
+
+// judgeAndLiveFlags are those to leave out of a command that also makes no live cut.
+var judgeAndLiveFlags = slices.Concat(judgeFlags, []string{"mid-turn"})
 
 // policyFlags are the flags of a command that plans, and the settings under them.
 type policyFlags struct {
@@ -47,6 +51,23 @@ func (f *policyFlags) add(table string, except ...string) {
 		}
 		f.flags = append(f.flags, value)
 	}
+}
+
+// arguments repeats --config and the policy flags that were given, except some, for a gobstopper that is started in any directory.
+func (f *policyFlags) arguments(except ...string) []string {
+	var args []string
+	if f.sources.Config != "" {
+		args = append(args, "--config="+fileio.Absolute(f.sources.Config))
+	}
+	for _, flag := range f.flags {
+		if flag.key.Table != config.PolicyTable || slices.Contains(except, flag.key.Flag) {
+			continue
+		}
+		for _, text := range flag.given {
+			args = append(args, "--"+flag.key.Flag+"="+text)
+		}
+	}
+	return args
 }
 
 func (f *policyFlags) load() (err error) {

@@ -26,6 +26,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args:    oneSession,
 	}
 	asJSON := addJSONFlag(cmd)
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := a.open(cmd, args[0], transcript.Options{})
 		if err != nil {

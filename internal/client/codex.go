@@ -21,6 +21,9 @@ const (
 	codexSystemConfig = "/etc/codex/config.toml"
 )
 
+// mcpVariables say where the MCP server finds the archive, its settings and the sessions. Codex hands a server only those that it is told to.
+var mcpVariables = []string{"XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "DEVIN_DATA_DIR"}
+
 // codexConfig is the part of Codex's settings that says where requests go, and where commands are found.
 type codexConfig struct {
 	Provider  string                   `toml:"model_provider"`
@@ -113,7 +116,7 @@ func (l *Launch) wireCodex(context.Context) error {
 	if l.options.MCP != nil {
 		set("mcp_servers.gobstopper.command", l.options.Self)
 		set("mcp_servers.gobstopper.args", l.options.MCP)
-		set("mcp_servers.gobstopper.env_vars", []string{"XDG_DATA_HOME", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"})
+		set("mcp_servers.gobstopper.env_vars", mcpVariables)
 	}
 	// The last -c wins, and those after a subcommand can hide those before it.
 	l.args = slices.Insert(l.args, l.args.last("-c", "--config").end, overrides...)

@@ -102,5 +102,5 @@ func Resolve(assignments []Assignment) (Settings, error) {
 		}
 		s.origins[a.Key.Name] = a.Origin
 	}
-	return s, s.Check()
+	return s, s.CheckFrom(s.origins)
 }

@@ -61,8 +61,10 @@ func (s Settings) Get(key *Key) Assignment {
 	return a
 }
 
-// Check refuses settings that are out of range, with the key, the value and the range.
-func (s Settings) Check() error {
+// CheckFrom refuses settings that are out of range, with the key, the value, its origin and the range.
+// origins says, by a key's name, where its value came from.
+func (s Settings) CheckFrom(origins map[string]string) error {
+	s.origins = origins
 	for i := range Keys {
 		key := &Keys[i]
 		if key.valid == nil || key.valid(&s) {

@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -103,16 +104,13 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := s.Propose(ctx, policy)
+	planned, err := s.Plan(ctx, session.PlanRequest{Policy: policy})
 	if err != nil {
 		return nil, err
 	}
-	compaction, err := s.AdmitPlan(proposal.Edits, policy)
-	if err != nil {
-		return nil, err
-	}
-	out := planOutput{s.Meta.ID, "planned", proposal.Reason, compaction.Before, compaction.After, len(compaction.Elided())}
-	if len(proposal.Edits) == 0 {
+	cut := planned.Compaction
+	out := planOutput{Session: s.Meta.ID, Status: "planned", Reason: planned.Reason, Before: cut.Before, After: cut.After, Elided: len(cut.Elided())}
+	if len(planned.Edits) == 0 {
 		out.Status = "no_plan"
 	}
 	return historicalJSON(out, "")

@@ -2,7 +2,7 @@ package session
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
@@ -11,25 +11,13 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// AdmitPlan takes edits through the gate, and refuses a control that no command can carry out for this session.
-func (s *Session) AdmitPlan(edits []transcript.Edit, policy plan.Policy) (*engine.Compaction, error) {
-	compaction, err := s.AdmitCopy(edits, policy)
-	if err == nil && compaction.Control() != "" {
-		_, _, err = s.control(compaction.Control())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Path, err)
-	}
-	return compaction, nil
-}
-
-// Apply carries out an admitted plan. For a control it archives the session and writes
+// Apply archives the session and writes the copy that an admitted plan describes. For a control it writes
 // no copy: the result has no Path, and its Resume is the command that does the rest.
 func (s *Session) Apply(ctx context.Context, compaction *engine.Compaction, store Store, out string) (*Copy, error) {
 	if compaction.Control() == "" {
 		return s.WriteCopy(ctx, compaction, store, out)
 	}
-	argv, then, err := s.control(compaction.Control())
+	argv, then, err := s.controlCommand(compaction.Control())
 	if err != nil {
 		return nil, err
 	}
@@ -44,18 +32,25 @@ func (s *Session) Apply(ctx context.Context, compaction *engine.Compaction, stor
 	return made, err
 }
 
-// control returns the command that carries out a provider control or a cache edit, and what to type once it runs.
-func (s *Session) control(op transcript.Op) (argv []string, then string, err error) {
+// controlCommand returns the command that performs a provider control or a cache edit, and what to type once it runs.
+func (s *Session) controlCommand(op transcript.Op) (argv []string, then string, err error) {
 	_, anthropic := s.client.(claudeClient)
 	switch argv, then = s.Compact(); {
 	case op == transcript.OpCacheEdit && !anthropic:
 		return nil, "", &admit.Refusal{Rule: admit.AnthropicOnly,
-			Detail: "only Anthropic's API takes a cache edit, and this session's client is " + s.Client() + "; try --strategy auto"}
+			Detail: "only Anthropic's API takes a cache edit, and this session's client is " + s.Client()}
 	case argv == nil || s.Meta.Subagent:
-		return nil, "", &admit.Refusal{Rule: admit.Resumable, Detail: "a control needs a session that its client can resume; try --strategy auto"}
+		return nil, "", &admit.Refusal{Rule: admit.Resumable, Detail: "a control needs a session that its client can resume"}
 	case op == transcript.OpProviderCompact:
 		return argv, then, nil
 	}
 	argv = s.Resume() // it may start by setting the client's folder, which run needs too
 	return slices.Insert(argv, slices.Index(argv, "claude"), "gobstopper", "run", "--strategy", string(plan.Server), "--"), "", nil
+}
+
+// RefusesControl reports whether err refuses a control because the session's client can't perform it.
+// A strategy that writes a copy would still work.
+func RefusesControl(err error) bool {
+	refusal, ok := errors.AsType[*admit.Refusal](err)
+	return ok && (refusal.Rule == admit.AnthropicOnly || refusal.Rule == admit.Resumable)
 }

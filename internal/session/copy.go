@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,19 +17,13 @@ import (
 )
 
 // ErrNoPlace refuses a copy that no client would look for, where no path was given for it.
-var ErrNoPlace = errors.New("say where it goes with --out FILE")
+// The caller ends the sentence with its own way to give one.
+var ErrNoPlace = errors.New("say where it goes")
 
 // Store keeps snapshots.
 type Store interface {
 	// Keep returns the snapshot's id once all of it is durable.
 	Keep(ctx context.Context, snapshot transcript.Snapshot) (string, error)
-}
-
-// Source reads a snapshot's source. It carries the whole snapshot through the library's public
-// interface, whose types can't name it, to the archive on the other side.
-type Source struct {
-	io.Reader
-	Snapshot transcript.Snapshot
 }
 
 // Copy is a published copy of a session.
@@ -113,7 +106,7 @@ func copyTitle(title string, now time.Time) string {
 	return strings.TrimSpace(titleSuffix.ReplaceAllString(title, "") + now.Format(" (gobstopper 2006-01-02 15:04)"))
 }
 
-// destination ends the road at a file.
+// destination is the [engine.Destination] of a copy: a draft file, and the store for its original.
 type destination struct {
 	*fileio.Draft
 	session *Session

@@ -89,7 +89,7 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 				return entry, nil
 			}
 		}
-		return Entry{}, errors.Join(fmt.Errorf("latest: %w for %s; `gobstopper list --all` shows those of other directories", ErrNotFound, dir), findErr)
+		return Entry{}, errors.Join(findErr, fmt.Errorf("latest: %w for %s", ErrNotFound, dir))
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return name == "" || !strings.HasPrefix(e.ID, name) })
 	if exact := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.ID != name }); len(exact) > 0 {
@@ -97,7 +97,7 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 	}
 	switch len(entries) {
 	case 0:
-		return Entry{}, errors.Join(fmt.Errorf("%s: %w; `gobstopper list --all` shows the sessions", name, ErrNotFound), findErr)
+		return Entry{}, errors.Join(findErr, fmt.Errorf("%s: %w", name, ErrNotFound))
 	case 1:
 		return entries[0], nil
 	}

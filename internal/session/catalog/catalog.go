@@ -59,8 +59,9 @@ type Summary struct {
 	Bytes    int64     `json:"bytes"`
 	Modified time.Time `json:"modified"`
 	Contents
-	// Error says why the session could not be read.
-	Error string `json:"error,omitempty"`
+	// Error says why the session could not be read or, if Refused is set, why apply would refuse its plan.
+	Error   string `json:"error,omitempty"`
+	Refused bool   `json:"-"`
 }
 
 // Contents is what has to be read from a session.
@@ -99,6 +100,9 @@ func List(ctx context.Context, homes session.Homes, q Query) (*Listing, error) {
 		s := Summary{ID: r.ID, ShortID: short[r.ID], Client: r.Client, Path: r.Path, Bytes: r.Size, Modified: r.Modified, Contents: r.Contents}
 		if s.Title = cmp.Or(titles[r.ID], s.Title); r.err != nil {
 			s.Error = r.reason()
+		} else if r.Refusal != "" {
+			s.Error = r.Refusal
+			s.Refused = true
 		}
 		listing.Sessions = append(listing.Sessions, s)
 	}

@@ -301,3 +301,26 @@ func BenchmarkList(b *testing.B) {
 		}
 	})
 }
+
+func TestAPlanThatApplyWouldRefuseIsListedWithItsRefusal(t *testing.T) {
+	d := newDesk(t)
+	d.query.Subagents = true
+	policy := plan.Default()
+	policy.Strategy = plan.Native
+	d.query.Policy = func(string) (plan.Policy, error) { return policy, nil }
+	subagent := d.codex(1, `{"subagent":"review"}`)
+	resumable := d.codex(2, `"cli"`)
+	for _, from := range []string{"the files", "the cache"} {
+		sessions := d.expect(Omitted{}, resumable, subagent)
+		if s := sessions[0]; s.Refused || s.Error != "" {
+			t.Errorf("from %s, a session that can be resumed is %+v", from, s)
+		}
+		if s := sessions[1]; !s.Refused || !strings.HasPrefix(s.Error, "plan refused (resumable-session)") || s.Tokens == 0 || s.Saving != 0 {
+			t.Errorf("from %s, a subagent's transcript is %+v", from, s)
+		}
+	}
+	policy.Strategy = plan.Auto
+	if s := d.list().Sessions[1]; s.Refused || s.Error != "" {
+		t.Errorf("under another strategy it is still %+v", s)
+	}
+}

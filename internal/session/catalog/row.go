@@ -30,6 +30,8 @@ type row struct {
 // knowledge is what has been read of one state of a session.
 type knowledge struct {
 	Contents
+	// Refusal says why apply would refuse the plan, if it would.
+	Refusal string
 	// Peeked is set once Dir and Subagent are known.
 	Peeked bool
 	// Settings is the key of the settings under which the rest was worked out, or "" if it was not.
@@ -55,7 +57,7 @@ func (r *row) summarise(ctx context.Context, homes session.Homes, with settings)
 	if r.err != nil || r.Settings == with.key {
 		return
 	}
-	r.Tokens, r.Saving, r.Settings = 0, 0, ""
+	r.Tokens, r.Saving, r.Refusal, r.Settings = 0, 0, "", ""
 	if r.err = r.read(ctx, homes, with); r.err == nil {
 		r.Settings, r.learned = with.key, true
 	}
@@ -72,15 +74,15 @@ func (r *row) read(ctx context.Context, homes session.Homes, with settings) erro
 	if fatal := s.Findings.Fatal(); len(fatal) > 0 && (len(s.Items) == 0 || s.Meta.Base != nil) {
 		return errors.New(fatal[len(fatal)-1].Message)
 	}
-	proposal, err := s.Propose(ctx, with.policy)
+	planned, refusal, err := s.Preview(ctx, with.policy)
 	if err != nil {
 		return err
 	}
-	compaction, err := s.AdmitCopy(proposal.Edits, with.policy)
-	if err != nil {
-		return err
+	r.Tokens = planned.Compaction.Before
+	r.Saving = limits.Sub(planned.Compaction.Before, planned.Compaction.After)
+	if refusal != nil {
+		r.Refusal = refusal.Error()
 	}
-	r.Tokens, r.Saving = compaction.Before, limits.Sub(compaction.Before, compaction.After)
 	return nil
 }
 

@@ -79,11 +79,11 @@ func TestThePageInABrowser(t *testing.T) {
 	})
 	t.Run("a heading sorts by its column", func(t *testing.T) {
 		for name, compare := range map[string]func(a, b int) int{
-			"at first": func(a, b int) int { return cmp.Compare(r.Results[b-1].Tokens, r.Results[a-1].Tokens) },
-			"tokens":   func(a, b int) int { return cmp.Compare(r.Results[a-1].Tokens, r.Results[b-1].Tokens) },
-			"number":   cmp.Compare[int],
-			"reversed": func(a, b int) int { return b - a },
-			"fate":     func(a, b int) int { return cmp.Compare(r.Results[a-1].Word(), r.Results[b-1].Word()) },
+			"at first":    func(a, b int) int { return cmp.Compare(r.Results[b-1].Tokens, r.Results[a-1].Tokens) },
+			"tokens":      func(a, b int) int { return cmp.Compare(r.Results[a-1].Tokens, r.Results[b-1].Tokens) },
+			"number":      cmp.Compare[int],
+			"reversed":    func(a, b int) int { return b - a },
+			"disposition": func(a, b int) int { return cmp.Compare(r.Results[a-1].Word(), r.Results[b-1].Word()) },
 		} {
 			if order := got.Orders[name]; len(order) != len(r.Results) || !slices.IsSortedFunc(order, compare) {
 				t.Errorf("%s: the order is %v", name, order)

@@ -3,12 +3,16 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 func check(t testing.TB, err error) {
@@ -19,7 +23,18 @@ func check(t testing.TB, err error) {
 
 func analyseAs(t testing.TB, format formattest.Format, c sample.Conversation, policy plan.Policy) *Report {
 	t.Helper()
-	r, err := New(t.Context(), formattest.Load(t, format.Format, format.Bytes(t, c)), format.Name(), policy, nil)
+	return analyseFile(t, format.Bytes(t, c), policy)
+}
+
+func analyseFile(t testing.TB, data []byte, policy plan.Policy) *Report {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "session.jsonl")
+	check(t, os.WriteFile(path, data, 0o600))
+	s, err := session.Homes{Claude: dir, Codex: dir}.Open(session.Entry{Path: path}, transcript.Options{Past: true})
+	check(t, err)
+	defer s.Close()
+	r, err := New(t.Context(), s, policy, nil)
 	check(t, err)
 	return r
 }

@@ -3,12 +3,13 @@ package report
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
+	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -50,11 +51,12 @@ type Plan struct {
 	Elided   int           `json:"elided"`
 }
 
-// New analyses a session, which should have been loaded with [transcript.Options.Past].
-func New(ctx context.Context, t *engine.Transcript, client string, policy plan.Policy, table prices.Table) (*Report, error) {
+// New analyses a session, which should have been loaded with [transcript.Options.Past]. An error names its file.
+func New(ctx context.Context, s *session.Session, policy plan.Policy, table prices.Table) (*Report, error) {
+	t := s.Transcript
 	count := plan.Measure(&t.Segment)
 	r := &Report{
-		Client: client, ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
+		Client: s.Client(), ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
 		Started: t.Meta.Started, Updated: t.Meta.Updated, Messages: t.Messages,
 		Tokens: count.Tokens, Reported: count.Reported, Peak: count.Tokens, Window: window(t.Index, table), Notices: []string{},
 	}
@@ -66,14 +68,17 @@ func New(ctx context.Context, t *engine.Transcript, client string, policy plan.P
 	}
 	var sizes []int64
 	r.Breakdown, sizes = breakDown(&t.Segment, count)
-	fates, err := r.plan(ctx, t, policy)
+	dispositions, err := r.plan(ctx, s, policy)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.listResults(t, sizes, fates); err != nil {
-		return nil, err
+	if err := r.listResults(t, sizes, dispositions); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	return r, r.replay(ctx, t, policy, table)
+	if err := r.replay(ctx, t, policy, table); err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
+	return r, nil
 }
 
 // window is what the session says, or else the table, unless the provider is seen to have accepted more than that.

@@ -55,8 +55,9 @@ func checkSums(t *testing.T, r *Report) {
 func TestEveryFormatAndLength(t *testing.T) {
 	for _, format := range formattest.All {
 		for _, steps := range []int{0, 1, 2, 120} {
-			if format.Saved {
-				r := analyseAs(t, format, sample.Work(3, steps), plan.Default())
+			data := format.Bytes(t, sample.Work(3, steps))
+			if format.Saved && len(data) > 0 { // an empty file can't be opened as a session
+				r := analyseFile(t, data, plan.Default())
 				checkSums(t, r)
 				checkViews(t, r)
 			}
@@ -75,7 +76,7 @@ func TestTheCorpus(t *testing.T) {
 			s, err := homes.Open(session.Entry{Path: path}, transcript.Options{Past: true})
 			check(t, err)
 			defer s.Close()
-			r, err := New(t.Context(), s.Transcript, s.Client(), plan.Default(), nil)
+			r, err := New(t.Context(), s, plan.Default(), nil)
 			check(t, err)
 			checkSums(t, r)
 			checkViews(t, r)
@@ -112,8 +113,7 @@ func TestACompactionAfterTheLastRequestIsMarked(t *testing.T) {
 	data := format.Bytes(t, c)
 	summary := bytes.Index(data, []byte(sample.CompactSummary))
 	data = data[:summary+bytes.IndexByte(data[summary:], '\n')+1]
-	r, err := New(t.Context(), formattest.Load(t, format.Format, data), format.Name(), plan.Default(), nil)
-	check(t, err)
+	r := analyseFile(t, data, plan.Default())
 	if got := r.chart().Compactions; !slices.Equal(got, []mark{{X: 100}}) || r.Timeline.history() != "4 requests, 1 compaction by the client" {
 		t.Errorf("%s, marked at %v", r.Timeline.history(), got)
 	}
@@ -125,21 +125,31 @@ func TestEachResultHasItsReason(t *testing.T) {
 	last := c.Results()[len(c.Results())-1]
 	policy := plan.Default()
 	policy.Protect, policy.Floor = []string{"Precious"}, 80_000
-	expect := func(call sample.Call, want Fate) {
+	expect := func(call sample.Call, want Disposition) {
 		t.Helper()
 		results := analyse(t, c, policy).Results
-		if got := results[slices.IndexFunc(results, func(r Result) bool { return r.Call == call.ID })]; got.Fate != want {
+		if got := results[slices.IndexFunc(results, func(r Result) bool { return r.Call == call.ID })]; got.Disposition != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	expect(c.Steps[0].Calls[0], Fate{false, "it holds a person's decision"})
-	expect(c.Steps[1].Calls[0], Fate{false, "a marker would save too little"})
-	expect(c.Steps[2].Calls[0], Fate{false, "the protect setting names it"})
-	expect(c.Steps[3].Calls[0], Fate{true, "it is stale"})
-	expect(c.Steps[100].Calls[0], Fate{false, "the floor is reached without it"})
-	expect(last, Fate{false, "it is recent"})
+	expect(c.Steps[0].Calls[0], Disposition{false, "it holds a person's decision"})
+	expect(c.Steps[1].Calls[0], Disposition{false, "a marker would save too little"})
+	expect(c.Steps[2].Calls[0], Disposition{false, "the protect setting names it"})
+	expect(c.Steps[3].Calls[0], Disposition{true, "it is stale"})
+	expect(c.Steps[100].Calls[0], Disposition{false, "the floor is reached without it"})
+	expect(last, Disposition{false, "it is recent"})
 	for _, policy.Strategy = range []plan.Strategy{plan.Elide, plan.Server, plan.Native} {
-		expect(c.Steps[3].Calls[0], Fate{false, "apply would elide nothing"})
+		expect(c.Steps[3].Calls[0], Disposition{false, "apply would elide nothing"})
+	}
+}
+
+func TestARefusedPlanIsReportedWithItsRule(t *testing.T) {
+	policy := plan.Default()
+	policy.Strategy = plan.Server
+	codex := formattest.All[1]
+	got := analyseAs(t, codex, sample.Work(1, 120), policy).Plan
+	if !strings.HasPrefix(got.Reason, "plan refused (anthropic-only)") || got.Before == 0 || got.After != got.Before {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -22,7 +22,7 @@ type Result struct {
 	Tokens  int64  `json:"tokens"`
 	Bytes   int64  `json:"bytes"`
 	Failed  bool   `json:"failed"`
-	Fate
+	Disposition
 }
 
 // Tool sums up the results of one tool.
@@ -44,7 +44,7 @@ type Reread struct {
 const longestSubject = 160
 
 // listResults fills in the results, and their sums by tool and by file.
-func (r *Report) listResults(t *engine.Transcript, sizes []int64, fates []Fate) error {
+func (r *Report) listResults(t *engine.Transcript, sizes []int64, dispositions []Disposition) error {
 	r.Results = []Result{}
 	files := map[string]Reread{}
 	for i := range t.Items {
@@ -62,7 +62,7 @@ func (r *Report) listResults(t *engine.Transcript, sizes []int64, fates []Fate) 
 		}
 		r.Results = append(r.Results, Result{
 			Call: item.ID, Tool: cmp.Or(item.Tool, "unknown"), Subject: termtext.Fit(r.local(call.Subject), longestSubject),
-			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Fate: fates[i],
+			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Disposition: dispositions[i],
 		})
 		if !item.Failed {
 			r.countReads(files, call.Reads, sizes[i])

@@ -80,8 +80,8 @@ func (p Plan) verdict() string {
 		percent(p.Before-p.After, p.Before), termtext.Plural(p.Elided, "result"), termtext.Count(p.Before), termtext.Count(p.After))
 }
 
-// Word is the fate in one word.
-func (f Fate) Word() string {
+// Word is the disposition in one word.
+func (f Disposition) Word() string {
 	if f.Elided {
 		return "elided"
 	}

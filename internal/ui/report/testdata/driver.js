@@ -15,7 +15,7 @@ function drive(page) {
 
   /** @type {Record<string, number[]>} */
   const orders = { "at first": shown(1).map(Number) };
-  for (const [name, column] of Object.entries({ tokens: 4, number: 1, reversed: 1, fate: 5 })) {
+  for (const [name, column] of Object.entries({ tokens: 4, number: 1, reversed: 1, disposition: 5 })) {
     all(`#results th:nth-child(${column}) button`)[0].click();
     orders[name] = shown(1).map(Number);
   }
