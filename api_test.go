@@ -31,7 +31,8 @@ func exported(dir string) string {
 		}
 		for _, declaration := range file.Decls {
 			if function, ok := declaration.(*ast.FuncDecl); ok {
-				if function.Body = nil; function.Recv != nil && !ast.IsExported(strings.TrimPrefix(source(function.Recv.List[0].Type), "*")) {
+				function.Body = nil
+				if function.Recv != nil && !ast.IsExported(strings.TrimPrefix(source(function.Recv.List[0].Type), "*")) {
 					continue
 				}
 			}
@@ -72,7 +73,9 @@ func goCommand(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
+	cmd.Env = append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, &stderr)
@@ -101,7 +104,8 @@ func TestTheManualsProgramsWorkInAnotherModule(t *testing.T) {
 	check(os.WriteFile(filepath.Join(dir, "go.mod"), must(os.ReadFile("go.mod")), 0o600))
 	check(os.WriteFile(filepath.Join(dir, "go.sum"), must(os.ReadFile("go.sum")), 0o600))
 	goCommand(t, dir, "mod", "edit", "-module", "example.com/host", "-require", module+"@v0.0.0", "-replace", module+"="+must(os.Getwd()))
-	session, varying := writeSession(t.TempDir()), regexp.MustCompile(`[0-9a-f-]{36}|\d{5,} -> \d+`)
+	session := writeSession(t.TempDir())
+	varying := regexp.MustCompile(`[0-9a-f-]{36}|\d{5,} -> \d+`)
 	for n, program := range programs {
 		check(os.WriteFile(filepath.Join(dir, "main.go"), []byte(program[1]), 0o600))
 		got := goCommand(t, dir, "run", ".", session)

@@ -21,7 +21,8 @@ import (
 func TestCompactKeepsEveryByteInTheArchive(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", t.TempDir())
 	path := writeSession(t.TempDir())
-	original, store := must(os.ReadFile(path)), must(archive.Open(""))
+	original := must(os.ReadFile(path))
+	store := must(archive.Open(""))
 	defer func() { check(store.Close()) }()
 	plan := must(gobstopper.PlanSession(t.Context(), path, gobstopper.DefaultSettings()))
 	made := must(gobstopper.Compact(t.Context(), plan, store, ""))
@@ -30,7 +31,8 @@ func TestCompactKeepsEveryByteInTheArchive(t *testing.T) {
 		t.Errorf("by its id the copy is %s, of %d tokens; the source has %d", again.Session, again.TokensBefore, plan.TokensBefore)
 	}
 	var restored bytes.Buffer
-	if check(store.Restore(t.Context(), made.Snapshot, &restored)); !bytes.Equal(restored.Bytes(), original) || !bytes.Equal(must(os.ReadFile(path)), original) {
+	check(store.Restore(t.Context(), made.Snapshot, &restored))
+	if !bytes.Equal(restored.Bytes(), original) || !bytes.Equal(must(os.ReadFile(path)), original) {
 		t.Error("the source changed, or what was restored differs from it")
 	}
 	expectFirstOutput(t, store, plan, made)
@@ -63,8 +65,10 @@ func (a *ownArchive) Keep(_ context.Context, snapshot gobstopper.Snapshot) (stri
 
 func TestNoCopyUnlessAHostsArchiveHasTheOriginal(t *testing.T) {
 	dir := t.TempDir()
-	path, out := writeSession(dir), filepath.Join(dir, "copy.jsonl")
-	plan, store := must(gobstopper.PlanSession(t.Context(), path, gobstopper.DefaultSettings())), &ownArchive{err: errors.New("disk full")}
+	path := writeSession(dir)
+	out := filepath.Join(dir, "copy.jsonl")
+	plan := must(gobstopper.PlanSession(t.Context(), path, gobstopper.DefaultSettings()))
+	store := &ownArchive{err: errors.New("disk full")}
 	if _, err := gobstopper.Compact(t.Context(), plan, store, out); !errors.Is(err, store.err) || len(must(os.ReadDir(dir))) != 1 {
 		t.Errorf("with a failing archive: %v, and the folder holds %v", err, must(os.ReadDir(dir)))
 	}
@@ -75,7 +79,8 @@ func TestNoCopyUnlessAHostsArchiveHasTheOriginal(t *testing.T) {
 }
 
 func TestPlansThatMakeNoCopy(t *testing.T) {
-	path, settings := writeSession(t.TempDir()), gobstopper.DefaultSettings()
+	path := writeSession(t.TempDir())
+	settings := gobstopper.DefaultSettings()
 	settings.Strategy = "native"
 	plan := must(gobstopper.PlanSession(t.Context(), path, settings))
 	if made := must(gobstopper.Compact(t.Context(), plan, new(ownArchive), "")); made.Path != "" || made.Snapshot == "" || !slices.Contains(made.Resume, "/compact") {

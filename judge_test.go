@@ -104,7 +104,8 @@ func TestFailingServerGivesThePlanWithoutTheJudge(t *testing.T) {
 					w.WriteHeader(c.status)
 					fmt.Fprint(w, c.body)
 				})
-				if expectFallback(t, judged(t.Context(), longHistory(), judge), c.cause); requests.Load() != 1 {
+				expectFallback(t, judged(t.Context(), longHistory(), judge), c.cause)
+				if requests.Load() != 1 {
 					t.Errorf("%d requests, want 1", requests.Load())
 				}
 			})

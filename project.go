@@ -62,7 +62,8 @@ func Project(ctx context.Context, history History, settings Settings) (Projectio
 	if err != nil {
 		return Projection{}, err
 	}
-	messages, elided := append([]Message{}, history.Messages...), cut.Elided()
+	messages := append([]Message{}, history.Messages...)
+	elided := cut.Elided()
 	for _, r := range elided {
 		messages[r.Item].Text = r.Text
 	}

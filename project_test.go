@@ -32,15 +32,18 @@ func byTheRule(history []gobstopper.Message, s gobstopper.Settings) []gobstopper
 	var before int64
 	var results []int
 	for i, m := range history {
-		if before += estimate(m.Text); m.Role == gobstopper.RoleTool {
+		before += estimate(m.Text)
+		if m.Role == gobstopper.RoleTool {
 			results = append(results, i)
 		}
 	}
-	prompt, after := slices.Clone(history), before
+	prompt := slices.Clone(history)
+	after := before
 	for _, i := range results[:max(len(results)-s.KeepRecentToolOutputs, 0)] {
 		text := history[i].Text
 		if saves := estimate(text) - estimate(markerFor(text)); saves > 0 && after > s.FloorTokens && i < len(history)-8 {
-			prompt[i].Text, after = markerFor(text), after-saves
+			prompt[i].Text = markerFor(text)
+			after = after - saves
 		}
 	}
 	if !s.Enabled || before < s.TriggerTokens || before-after < s.MinSavingsTokens {
@@ -58,12 +61,15 @@ func randomCase(r *rand.Rand) (gobstopper.History, gobstopper.Settings) {
 			m = gobstopper.Message{Role: []gobstopper.Role{gobstopper.RoleUser, gobstopper.RoleAssistant}[r.IntN(2)]}
 		}
 		m.Text = strings.Repeat([]string{"x", "é", "\n", "🙂", "<"}[r.IntN(5)], []int{0, 75, 76, 77, 700, 4001}[r.IntN(6)])
-		history.Messages, total = append(history.Messages, m), total+estimate(m.Text)
+		history.Messages = append(history.Messages, m)
+		total = total + estimate(m.Text)
 	}
 	s := gobstopper.DefaultSettings()
-	s.Enabled, s.KeepRecentToolOutputs = r.IntN(10) > 0, 8+r.IntN(3)
+	s.Enabled = r.IntN(10) > 0
+	s.KeepRecentToolOutputs = 8 + r.IntN(3)
 	s.TriggerTokens = max(5000, total+[]int64{-6000, -1, 0, 1}[r.IntN(4)])
-	s.FloorTokens, s.MinSavingsTokens = 1024+r.Int64N(s.TriggerTokens-1024), r.Int64N(5000)
+	s.FloorTokens = 1024 + r.Int64N(s.TriggerTokens-1024)
+	s.MinSavingsTokens = r.Int64N(5000)
 	return history, s
 }
 
@@ -76,11 +82,13 @@ func filter(t testing.TB, data []byte, s gobstopper.Settings) []byte {
 }
 
 func TestLibraryAndFilterFollowTheRule(t *testing.T) {
-	r, fired := rand.New(rand.NewPCG(1, 2)), 0
+	r := rand.New(rand.NewPCG(1, 2))
+	fired := 0
 	const cases = 300
 	for n := range cases {
 		history, settings := randomCase(r)
-		stored, want := slices.Clone(history.Messages), byTheRule(history.Messages, settings)
+		stored := slices.Clone(history.Messages)
+		want := byTheRule(history.Messages, settings)
 		got := must(gobstopper.Project(t.Context(), history, settings))
 		if !slices.Equal(got.Messages, want) || !slices.Equal(history.Messages, stored) {
 			t.Fatalf("case %d: the prompt is not the rule's, or the history changed", n)
@@ -102,7 +110,8 @@ func TestLibraryAndFilterFollowTheRule(t *testing.T) {
 
 func TestDecisionsRemindersAndProtectedToolsStay(t *testing.T) {
 	const reminder = "<system-reminder>Never push.</system-reminder>"
-	history, settings := longHistory(), gobstopper.DefaultSettings()
+	history := longHistory()
+	settings := gobstopper.DefaultSettings()
 	history.Messages[1].Tool = "AskUserQuestion"
 	history.Messages[3].Text += reminder
 	history.Messages[5].Text = "The user doesn't want to proceed. " + history.Messages[5].Text
@@ -119,8 +128,10 @@ func TestDecisionsRemindersAndProtectedToolsStay(t *testing.T) {
 }
 
 func TestProjectionSharesNothingThatCanBeChanged(t *testing.T) {
-	history, settings := longHistory(), gobstopper.DefaultSettings()
-	settings.Protect, settings.Judge = []string{"Grep"}, keepDeploys{}
+	history := longHistory()
+	settings := gobstopper.DefaultSettings()
+	settings.Protect = []string{"Grep"}
+	settings.Judge = keepDeploys{}
 	want := must(gobstopper.Project(t.Context(), history, settings))
 	var group sync.WaitGroup
 	for range 8 {
@@ -132,7 +143,8 @@ func TestProjectionSharesNothingThatCanBeChanged(t *testing.T) {
 			got.Messages[0].Text = "changed"
 		})
 	}
-	if group.Wait(); !reflect.DeepEqual(history, longHistory()) {
+	group.Wait()
+	if !reflect.DeepEqual(history, longHistory()) {
 		t.Error("the history changed")
 	}
 }
@@ -151,7 +163,8 @@ func results(count, size int) gobstopper.History {
 }
 
 func TestProjectRefusals(t *testing.T) {
-	good, plain := gobstopper.DefaultSettings(), gobstopper.DefaultSettings()
+	good := gobstopper.DefaultSettings()
+	plain := gobstopper.DefaultSettings()
 	plain.Judge = gobstopper.HTTPJudge{Backend: "openai", URL: "http://judge.invalid"}
 	pointed := good
 	pointed.Judge = &gobstopper.HTTPJudge{Backend: "oracle"}
@@ -183,7 +196,8 @@ func TestReadSettings(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "config.json")
 	check(os.WriteFile(path, []byte(`{"theme":1,"extensions":{"gobstopper":{"floor_tokens":2000,"min_interval_ms":1000,"judge":"openai","judge_model":"m"}}}`), 0o600))
 	want := gobstopper.DefaultSettings()
-	want.FloorTokens, want.Judge = 2000, gobstopper.HTTPJudge{Backend: "openai", Model: "m"}
+	want.FloorTokens = 2000
+	want.Judge = gobstopper.HTTPJudge{Backend: "openai", Model: "m"}
 	if got := must(gobstopper.ReadSettings(path)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -196,7 +210,8 @@ func TestReadSettings(t *testing.T) {
 // BenchmarkProject sets the library and the filter beside one encoding/json decode of the same history.
 func BenchmarkProject(b *testing.B) {
 	settings := gobstopper.DefaultSettings()
-	settings.TriggerTokens, settings.FloorTokens = 5000, 1024
+	settings.TriggerTokens = 5000
+	settings.FloorTokens = 1024
 	for _, size := range [][2]int{{100, 10_000}, {1_000, 1_000}, {1_000, 200}, {10_000, 200}, {100_000, 200}} {
 		history := results(size[0], size[1])
 		data := must(json.Marshal(history))

@@ -64,8 +64,13 @@ func (s Settings) Validate() error {
 func (s Settings) policy() (plan.Policy, error) {
 	c := config.Default()
 	p := &c.Policy
-	p.Enabled, p.Strategy, p.Protect = s.Enabled, plan.Strategy(s.Strategy), s.Protect
-	p.Trigger, p.Floor, p.MinSavings, p.KeepRecent = s.TriggerTokens, s.FloorTokens, s.MinSavingsTokens, s.KeepRecentToolOutputs
+	p.Enabled = s.Enabled
+	p.Strategy = plan.Strategy(s.Strategy)
+	p.Protect = s.Protect
+	p.Trigger = s.TriggerTokens
+	p.Floor = s.FloorTokens
+	p.MinSavings = s.MinSavingsTokens
+	p.KeepRecent = s.KeepRecentToolOutputs
 	switch service := s.Judge.(type) {
 	case HTTPJudge:
 		c.Judge = service.options()

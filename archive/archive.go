@@ -27,7 +27,8 @@ var _ gobstopper.Archive = (*Archive)(nil)
 func Open(dir string) (*Archive, error) {
 	var err error
 	if dir == "" {
-		if dir, err = archive.DefaultDir(); err != nil {
+		dir, err = archive.DefaultDir()
+		if err != nil {
 			return nil, err
 		}
 	}

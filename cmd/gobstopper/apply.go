@@ -22,14 +22,15 @@ func (a *app) applyCommand() *cobra.Command {
 	}
 	asJSON := addJSONFlag(cmd)
 	out := addOutputFlag(cmd, "out", "write the copy to this file, not where the client will find it")
-	a.planThen(cmd, func(p *planReport) error {
+	a.runWithPlan(cmd, func(p *planReport) error {
 		report := &applyReport{planReport: p}
 		if p.Status == planned {
-			if err := withArchive(openArchive, func(store *archive.Archive) error { return report.carryOut(cmd, store, *out) }); err != nil {
+			if err := withArchive(openArchive, func(store *archive.Archive) error { return report.apply(cmd, store, *out) }); err != nil {
 				return err
 			}
 		}
-		if printNotices(cmd, p.Notices); *asJSON {
+		printNotices(cmd, p.Notices)
+		if *asJSON {
 			return printJSON(cmd, report)
 		}
 		return report.print(cmd.OutOrStdout())
@@ -42,13 +43,13 @@ type applyReport struct {
 	Copy      string `json:"copy,omitempty"`
 	SessionID string `json:"session_id,omitempty"`
 	Snapshot  string `json:"snapshot,omitempty"`
-	// Resume is to be run in Dir. For a control it carries the plan out, once Then, if any, is typed.
+	// Resume is to be run in Dir. For a control it does the rest of the plan, once Then, if any, is typed.
 	Resume []string `json:"resume,omitempty"`
 	Then   string   `json:"then,omitempty"`
 	Dir    string   `json:"dir,omitempty"`
 }
 
-func (r *applyReport) carryOut(cmd *cobra.Command, store session.Store, out string) error {
+func (r *applyReport) apply(cmd *cobra.Command, store session.Store, out string) error {
 	defer progress(cmd, "Archiving the session and writing its copy")()
 	made, err := r.session.Apply(cmd.Context(), r.compaction, store, out)
 	if errors.Is(err, session.ErrNoPlace) {
@@ -57,8 +58,13 @@ func (r *applyReport) carryOut(cmd *cobra.Command, store session.Store, out stri
 	if err != nil {
 		return err
 	}
-	r.Copy, r.SessionID, r.Snapshot, r.Resume, r.Dir = made.Path, made.ID, made.Snapshot, made.Resume, r.session.Dir()
-	r.Then, r.Notices = made.Then, append(r.Notices, made.Notices...)
+	r.Copy = made.Path
+	r.SessionID = made.ID
+	r.Snapshot = made.Snapshot
+	r.Resume = made.Resume
+	r.Dir = r.session.Dir()
+	r.Then = made.Then
+	r.Notices = append(r.Notices, made.Notices...)
 	return nil
 }
 
@@ -67,9 +73,11 @@ func (r *applyReport) print(w io.Writer) error {
 		return err
 	}
 	fmt.Fprintln(w)
-	rows, purpose := [][]string{{"Copy", r.Copy}, {"Original", "gobstopper restore " + r.Snapshot}}, "To resume"
+	rows := [][]string{{"Copy", r.Copy}, {"Original", "gobstopper restore " + r.Snapshot}}
+	purpose := "To resume"
 	if r.Copy == "" {
-		rows, purpose = rows[1:], "To carry it out"
+		rows = rows[1:]
+		purpose = "To carry it out"
 	}
 	if err := printTable(w, rows); err != nil || r.Resume == nil {
 		return err

@@ -29,8 +29,8 @@ func (a *app) archiveCommand() *cobra.Command {
 	return cmd
 }
 
-// unlessEmpty lets a command that has found no archive go on with nothing.
-func unlessEmpty(cmd *cobra.Command, err error) error {
+// allowNoArchive lets a command that has found no archive go on with nothing.
+func allowNoArchive(cmd *cobra.Command, err error) error {
 	if errors.Is(err, archive.ErrNoArchive) {
 		notice(cmd, "Note: %v.", err)
 		return nil
@@ -47,7 +47,7 @@ func withCheckHint(err error) error {
 
 // findSession finds the session that a command line names in the archive, where it may outlive its file.
 func findSession(cmd *cobra.Command, store *archive.Archive, name string) (*archive.Session, error) {
-	name, err := spellOutLatest(cmd.Context(), store, name)
+	name, err := resolveLatest(cmd.Context(), store, name)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,10 @@ type snapshotList []listedSnapshot
 func listSnapshots(snapshots []archive.Snapshot) snapshotList {
 	list := snapshotList{}
 	for _, s := range snapshots {
-		list = append(list, listedSnapshot{s.ID, s.Client, s.Session, s.Title, s.Dir, s.Path, s.Source.Size, len(s.Side), s.Added.UTC()})
+		list = append(list, listedSnapshot{
+			ID: s.ID, Client: s.Client, Session: s.Session, Title: s.Title, Dir: s.Dir, Path: s.Path,
+			Bytes: s.Source.Size, SideFiles: len(s.Side), Added: s.Added.UTC(),
+		})
 	}
 	return list
 }
@@ -97,10 +100,11 @@ func archiveListCommand() *cobra.Command {
 			Snapshots snapshotList `json:"snapshots"`
 			archive.Usage
 		}{Snapshots: snapshotList{}}
-		err := unlessEmpty(cmd, withArchive(readArchive, func(store *archive.Archive) error {
+		err := allowNoArchive(cmd, withArchive(readArchive, func(store *archive.Archive) error {
 			snapshots, listErr := store.Snapshots(cmd.Context())
 			usage, err := store.Usage(cmd.Context())
-			report.Snapshots, report.Usage = listSnapshots(snapshots), usage
+			report.Snapshots = listSnapshots(snapshots)
+			report.Usage = usage
 			return errors.Join(listErr, err)
 		}))
 		switch {

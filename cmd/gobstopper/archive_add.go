@@ -74,7 +74,8 @@ func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, err
 				continue
 			}
 			id, err := s.Archive(cmd.Context(), store)
-			if s.Close(); err != nil {
+			s.Close()
+			if err != nil {
 				return fmt.Errorf("%s: %w", s.Path, err)
 			}
 			snapshot, err := store.Snapshot(cmd.Context(), id)

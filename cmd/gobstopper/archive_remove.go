@@ -31,7 +31,7 @@ type removalReport struct {
 }
 
 func reportRemoval(cmd *cobra.Command, r *archive.Removal, removed, asJSON bool, notices ...string) error {
-	report := removalReport{removed, listSnapshots(r.Snapshots), r.Cuts, r.Bytes, append([]string{}, notices...)}
+	report := removalReport{Removed: removed, Snapshots: listSnapshots(r.Snapshots), Cuts: r.Cuts, Bytes: r.Bytes, Notices: append([]string{}, notices...)}
 	printNotices(cmd, notices)
 	if asJSON {
 		return printJSON(cmd, report)
@@ -60,7 +60,8 @@ func (a *app) archivePruneCommand() *cobra.Command {
 		Example: "gobstopper archive prune\n\n# Also drop sessions that were last archived over a year ago\ngobstopper archive prune --older-than 365d --yes",
 		Args:    cobra.NoArgs,
 	}
-	asJSON, yes := addJSONFlag(cmd), cmd.Flags().BoolP("yes", "y", false, "really remove")
+	asJSON := addJSONFlag(cmd)
+	yes := cmd.Flags().BoolP("yes", "y", false, "really remove")
 	olderThan := cmd.Flags().String("older-than", "", "also remove snapshots added before this age (90d) or date (2026-03-02)")
 	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -68,12 +69,14 @@ func (a *app) archivePruneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		open, prune := readArchive, (*archive.Archive).Prunable
+		open := readArchive
+		prune := (*archive.Archive).Prunable
 		if *yes {
-			open, prune = changeArchive, (*archive.Archive).Prune
+			open = changeArchive
+			prune = (*archive.Archive).Prune
 		}
 		removal := new(archive.Removal)
-		err = unlessEmpty(cmd, withArchive(open, func(store *archive.Archive) (err error) {
+		err = allowNoArchive(cmd, withArchive(open, func(store *archive.Archive) (err error) {
 			defer progress(cmd, "Pruning")()
 			removal, err = prune(store, cmd.Context(), keep)
 			return err
@@ -90,8 +93,10 @@ func (a *app) retention(olderThan string) (keep archive.Retention, err error) {
 	if strings.HasSuffix(olderThan, "m") {
 		return keep, usagef("--older-than: %q could be minutes or months; give hours, days or weeks, such as 180d", olderThan)
 	}
-	if keep.Now = time.Now(); olderThan != "" {
-		if keep.Before, err = search.ParseTime(olderThan, keep.Now); err != nil {
+	keep.Now = time.Now()
+	if olderThan != "" {
+		keep.Before, err = search.ParseTime(olderThan, keep.Now)
+		if err != nil {
 			return keep, usagef("--older-than: %v", err)
 		}
 	}
@@ -121,22 +126,27 @@ func archiveForgetCommand() *cobra.Command {
 		Example: "gobstopper archive forget 5a3b1e00",
 		Args:    oneSession,
 	}
-	asJSON, yes := addJSONFlag(cmd), cmd.Flags().BoolP("yes", "y", false, "do not ask first on a terminal")
+	asJSON := addJSONFlag(cmd)
+	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first on a terminal")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withArchive(changeArchive, func(store *archive.Archive) error {
 			target, err := findSession(cmd, store, args[0])
 			if err != nil {
 				return err
 			}
-			if !*yes && !confirmed(cmd, "Erase session "+cmp.Or(target.ID, target.Path)+" from the archive for good?") {
-				return errors.New("nothing was removed")
+			if !*yes {
+				agreed := confirm(cmd, "Erase session "+cmp.Or(target.ID, target.Path)+" from the archive for good?")
+				if !agreed {
+					return errors.New("nothing was removed")
+				}
 			}
 			done := progress(cmd, "Erasing")
 			forgotten, err := store.Forget(cmd.Context(), *target)
-			if done(); err != nil {
+			done()
+			if err != nil {
 				return err
 			}
-			notices := leftBehind(forgotten)
+			notices := forgetWarnings(forgotten)
 			if err := catalog.Forget(catalog.CachePath(), target.Is); err != nil {
 				notices = append(notices, "warning: its title may still be in list's cache; delete that file: "+err.Error())
 			}
@@ -146,8 +156,8 @@ func archiveForgetCommand() *cobra.Command {
 	return cmd
 }
 
-// confirmed asks a person at a terminal. A script is not asked.
-func confirmed(cmd *cobra.Command, question string) bool {
+// confirm asks a person at a terminal. A script is not asked.
+func confirm(cmd *cobra.Command, question string) bool {
 	if !isTerminal(os.Stdin) || !isTerminal(cmd.ErrOrStderr()) {
 		return true
 	}
@@ -165,7 +175,7 @@ func confirmed(cmd *cobra.Command, question string) bool {
 	}
 }
 
-func leftBehind(f archive.Forgotten) (notices []string) {
+func forgetWarnings(f archive.Forgotten) (notices []string) {
 	for _, c := range f.Copies {
 		notices = append(notices, "warning: the markers in the copy "+c.Path+" can no longer be resolved")
 	}

@@ -92,7 +92,8 @@ func measure(b *testing.B, command []string) resources {
 	home := b.TempDir()
 	report := filepath.Join(home, "time")
 	cmd := exec.Command("time", append([]string{"-o", report, "-f", "%e %M"}, command...)...)
-	cmd.Dir, cmd.Env = home, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
+	cmd.Dir = home
+	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}
 	if err := cmd.Run(); err != nil {
 		b.Fatalf("%s: %v", cmd, err)
 	}

@@ -17,9 +17,9 @@ type cacheReport struct {
 	cacheLine string
 }
 
-// weighCache fills in the cache's part of the report. A summary alone changes nothing that is cached,
+// addCacheStatus fills in the cache's part of the report. A summary alone changes nothing that is cached,
 // unless thinking is withheld with it.
-func (p *planReport) weighCache(table prices.Table, now time.Time) {
+func (p *planReport) addCacheStatus(table prices.Table, now time.Time) {
 	before := max(p.Before, plan.Measure(&p.session.Segment).Tokens) // elide's count leaves out the fixed prompt
 	w := plan.CacheAt(&p.session.Segment, table.For(p.session.Meta.Model), now, before, before-p.Before+p.After)
 	p.CacheExpires = w.Expires

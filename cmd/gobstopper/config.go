@@ -36,7 +36,8 @@ func (*app) configCommand() *cobra.Command {
 		Example: "gobstopper config\n\n# What would these flags give?\ngobstopper config --trigger 120000 --config config.json",
 		Args:    cobra.NoArgs,
 	}
-	flags, asJSON := addPolicyFlags(cmd), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd)
+	asJSON := addJSONFlag(cmd)
 	flags.add(config.ProxyTable)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		rows, err := settingsInEffect(flags.layers)

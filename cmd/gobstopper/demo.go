@@ -40,7 +40,8 @@ func demo(ctx context.Context, w io.Writer, dir string) error {
 	if err := sample.WriteClaude(&original, sample.Demo()); err != nil {
 		return err
 	}
-	homes, source := session.Homes{Claude: dir, Codex: dir}, filepath.Join(dir, "session.jsonl")
+	homes := session.Homes{Claude: dir, Codex: dir}
+	source := filepath.Join(dir, "session.jsonl")
 	if err := os.WriteFile(source, original.Bytes(), 0o600); err != nil {
 		return err
 	}

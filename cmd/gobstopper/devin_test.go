@@ -12,7 +12,8 @@ import (
 )
 
 func init() {
-	scriptCommands["devin-save"], scriptCommands["devin-sql"] = saveDevin, runDevinSQL
+	scriptCommands["devin-save"] = saveDevin
+	scriptCommands["devin-sql"] = runDevinSQL
 }
 
 // openDevin opens a store as a running Devin has it: in WAL mode, until the script ends.
@@ -29,7 +30,9 @@ func saveDevin(ts *testscript.TestScript, _ bool, args []string) {
 	steps, err := strconv.Atoi(args[2])
 	ts.Check(err)
 	c := sample.Work(1, steps)
-	c.ID, c.Dir, c.Steps = args[1], ts.Getenv("WORK"), append(c.Steps, sample.Step{Prompt: "A dead end.", Dead: true})
+	c.ID = args[1]
+	c.Dir = ts.Getenv("WORK")
+	c.Steps = append(c.Steps, sample.Step{Prompt: "A dead end.", Dead: true})
 	ts.Check(sample.SaveDevin(openDevin(ts, args[0]), c))
 }
 

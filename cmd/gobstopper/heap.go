@@ -16,22 +16,22 @@ const (
 )
 
 var (
-	pacedSize atomic.Int64
-	pacing    sync.Once
+	sessionSize atomic.Int64
+	tuning      sync.Once
 )
 
-// paceHeap suits the garbage collector's pace to a session of this size.
-func paceHeap(size int64) {
-	pacedSize.Store(size)
-	pacing.Do(keepPace)
+// tuneGC sets how often the garbage collector runs, to suit a session of this size.
+func tuneGC(size int64) {
+	sessionSize.Store(size)
+	tuning.Do(setGCPercent)
 }
 
-// keepPace sets the pace now, and again after each collection.
-func keepPace() {
+// setGCPercent sets the growth that starts a collection, now, and again after each collection.
+func setGCPercent() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetGCPercent(heapGrowth(pacedSize.Load(), live[0].Value.Uint64()))
-	runtime.AddCleanup(new(*byte), func(struct{}) { keepPace() }, struct{}{})
+	debug.SetGCPercent(heapGrowth(sessionSize.Load(), live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*byte), func(struct{}) { setGCPercent() }, struct{}{})
 }
 
 // heapGrowth is by how many percent the heap may outgrow what is live. A large file's index is worth more

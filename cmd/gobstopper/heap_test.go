@@ -22,23 +22,24 @@ func TestASmallHeapGrowsToTheFloorAndALargeOneByItsSession(t *testing.T) {
 	}
 }
 
-func TestThePaceFollowsTheLiveHeapAndTheLatestSession(t *testing.T) {
+func TestTheGCPercentFollowsTheLiveHeapAndTheLatestSession(t *testing.T) {
 	settles := func(want uint64) {
 		t.Helper()
 		percent := []metrics.Sample{{Name: "/gc/gogc:percent"}}
 		for range 1000 {
 			runtime.GC()
 			time.Sleep(10 * time.Millisecond)
-			if metrics.Read(percent); percent[0].Value.Uint64() == want {
+			metrics.Read(percent)
+			if percent[0].Value.Uint64() == want {
 				return
 			}
 		}
 		t.Fatalf("the heap may grow by %d%%, want %d%%", percent[0].Value.Uint64(), want)
 	}
-	paceHeap(1 << 30)
+	tuneGC(1 << 30)
 	index := make([]byte, heapFloor)
 	settles(30)
-	paceHeap(0)
+	tuneGC(0)
 	settles(100)
 	runtime.KeepAlive(index)
 }

@@ -19,7 +19,8 @@ func (a *app) inspectCommand() *cobra.Command {
 		Example: "gobstopper inspect latest\n\n# One file, to open in a browser or send on\ngobstopper inspect latest --html report.html",
 		Args:    oneSession,
 	}
-	flags, asJSON := addPolicyFlags(cmd, judgeFlags...), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd, judgeFlags...)
+	asJSON := addJSONFlag(cmd)
 	page := addOutputFlag(cmd, "html", "write a self-contained web page to this new file")
 	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

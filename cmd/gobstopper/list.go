@@ -27,7 +27,8 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "gobstopper list\n\n# Every session of every directory\ngobstopper list --all --limit 0",
 		Args:    cobra.NoArgs,
 	}
-	flags, asJSON := addPolicyFlags(cmd, judgeAndLiveFlags...), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd, judgeAndLiveFlags...)
+	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the sessions of every directory")
 	q := catalog.Query{Policy: flags.policy, Cache: catalog.CachePath()}
 	cmd.Flags().BoolVar(&q.Subagents, "subagents", false, "include the transcripts of subagents, as --json does by default")
@@ -58,7 +59,8 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 	done := progress(cmd, "Reading new and changed sessions")
 	listing, err := catalog.List(cmd.Context(), a.homes, q)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	printNotices(cmd, listing.Notices)
@@ -93,12 +95,15 @@ func tableWidth(w io.Writer) int {
 }
 
 func sessionTable(sessions []catalog.Summary, withProject bool, width int, now time.Time) string {
-	names, figures, projects := [][]string{{"ID", "CLIENT", "AGE"}}, [][]string{{"CONTEXT", "SAVING"}}, [][]string{{"PROJECT"}}
+	names := [][]string{{"ID", "CLIENT", "AGE"}}
+	figures := [][]string{{"CONTEXT", "SAVING"}}
+	projects := [][]string{{"PROJECT"}}
 	for _, s := range sessions {
 		names = append(names, []string{termtext.Fit(s.ShortID, 36), s.Client, age(now.Sub(s.Modified))})
 		figures = append(figures, []string{countOrDash(s.Tokens), countOrDash(s.Saving)})
 	}
-	left, middle := termtext.Align(names, 2), termtext.Align(figures, 0, 1)
+	left := termtext.Align(names, 2)
+	middle := termtext.Align(figures, 0, 1)
 	room := width - termtext.Width(left[0])
 	if withProject {
 		for _, s := range sessions {

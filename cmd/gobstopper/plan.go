@@ -25,8 +25,9 @@ func (a *app) planCommand() *cobra.Command {
 			"gobstopper plan latest --json > plan.json\ngobstopper apply latest --plan plan.json",
 	}
 	asJSON := addJSONFlag(cmd)
-	a.planThen(cmd, func(p *planReport) error {
-		if printNotices(cmd, p.Notices); *asJSON {
+	a.runWithPlan(cmd, func(p *planReport) error {
+		printNotices(cmd, p.Notices)
+		if *asJSON {
 			return printJSON(cmd, p)
 		}
 		if err := p.print(cmd.OutOrStdout()); err != nil || p.Status == noPlan {
@@ -87,7 +88,8 @@ func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Str
 		compaction: compaction,
 	}
 	if len(p.Edits) == 0 {
-		p.Status, p.Edits = noPlan, []transcript.Edit{}
+		p.Status = noPlan
+		p.Edits = []transcript.Edit{}
 	}
 	return p
 }
@@ -135,7 +137,8 @@ func (p *planReport) contextLine() string {
 // byTool returns a row for each of the tools that gave most of what is elided.
 func (p *planReport) byTool() [][]string {
 	const listed = 5
-	results, bytes := map[string]int{}, map[string]int64{}
+	results := map[string]int{}
+	bytes := map[string]int64{}
 	for _, r := range p.compaction.Elided() {
 		item := &p.session.Items[r.Item]
 		results[item.Tool]++

@@ -27,8 +27,8 @@ type planning struct {
 	planPath, summaryPath string
 }
 
-// planThen makes cmd plan its SESSION, and hand the admitted plan to finish while the session is open.
-func (a *app) planThen(cmd *cobra.Command, finish func(*planReport) error) {
+// runWithPlan makes cmd plan its SESSION, and hand the admitted plan to finish while the session is open.
+func (a *app) runWithPlan(cmd *cobra.Command, finish func(*planReport) error) {
 	p := &planning{cmd: cmd, flags: addPolicyFlags(cmd, "mid-turn")}
 	cmd.Flags().StringVar(&p.planPath, "plan", "", "take the edits from this JSON file, or from standard input for -")
 	cmd.Flags().StringVar(&p.summaryPath, "summary", "", "append this file's text, or standard input's for -, as a message of yours")
@@ -78,7 +78,7 @@ func (p *planning) report(s *session.Session) (*planReport, error) {
 		return nil, err
 	}
 	report := newPlanReport(s, admitted, request.Policy.Strategy)
-	report.weighCache(settings.Models, time.Now())
+	report.addCacheStatus(settings.Models, time.Now())
 	return report, nil
 }
 

@@ -51,10 +51,12 @@ func progress(cmd *cobra.Command, doing string) (done func()) {
 	if !isTerminal(w) {
 		return func() {}
 	}
-	stop, stopped := make(chan struct{}), make(chan struct{})
+	stop := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker, start := time.NewTicker(500*time.Millisecond), time.Now()
+		ticker := time.NewTicker(500 * time.Millisecond)
+		start := time.Now()
 		defer ticker.Stop()
 		for {
 			select {
@@ -66,5 +68,8 @@ func progress(cmd *cobra.Command, doing string) (done func()) {
 			}
 		}
 	}()
-	return func() { close(stop); <-stopped }
+	return func() {
+		close(stop)
+		<-stopped
+	}
 }

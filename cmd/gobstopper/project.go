@@ -63,6 +63,7 @@ func printProjection(w io.Writer, prompt []byte, report projectReport) error {
 		return err
 	}
 	object := bytes.TrimSpace(prompt)
-	_, err = w.Write(fmt.Appendf(bytes.TrimSpace(object[:len(object)-1]), ",%s\n", added[1:]))
+	unclosed := bytes.TrimSpace(object[:len(object)-1])
+	_, err = w.Write(fmt.Appendf(unclosed, ",%s\n", added[1:]))
 	return err
 }

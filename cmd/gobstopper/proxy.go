@@ -55,9 +55,11 @@ func (f *proxyFlags) options(w io.Writer) (options proxy.Options, done func(), e
 		return options, nil, usagef("--strategy native is for saved sessions; the proxy takes auto, elide or server")
 	}
 	options = proxy.Options{Settings: live.For, Log: logger, Shadow: *f.shadow}
-	if options.Archive, err = openArchive(); err != nil {
+	options.Archive, err = openArchive()
+	if err != nil {
 		logger.Printf("The archive can't be written, so no new cuts will be made: %v", err)
-		if options.Archive, err = readArchive(); err != nil {
+		options.Archive, err = readArchive()
+		if err != nil {
 			return options, func() {}, nil //nolint:nilerr // the agent works on without cuts
 		}
 	}
@@ -92,7 +94,8 @@ func proxyServeCommand() *cobra.Command {
 		Example: "gobstopper proxy serve\n\n# Then, in another terminal\nANTHROPIC_BASE_URL=http://" + proxy.DefaultAddress + " claude",
 		Args:    cobra.NoArgs,
 	}
-	flags, address := addProxyFlags(cmd), addListenFlag(cmd, "listen on this loopback address")
+	flags := addProxyFlags(cmd)
+	address := addListenFlag(cmd, "listen on this loopback address")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := checkListenFlag(*address); err != nil {
 			return err

@@ -34,17 +34,23 @@ func proxyStatusCommand() *cobra.Command {
 		Long:  "Lists the conversations of the standing proxy and of `gobstopper run`, newest first.",
 		Args:  cobra.NoArgs,
 	}
-	asJSON, address := addJSONFlag(cmd), addListenFlag(cmd, "ask the standing proxy at this `address`")
+	asJSON := addJSONFlag(cmd)
+	address := addListenFlag(cmd, "ask the standing proxy at this `address`")
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every conversation, not just the newest %d", newest))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if err := checkListenFlag(*address); err != nil {
 			return err
 		}
 		status, err := proxy.Ask(cmd.Context(), *address)
-		if failure, _ := errors.AsType[*net.OpError](err); err != nil && (failure == nil || failure.Op != "dial") {
+		failure, isNetwork := errors.AsType[*net.OpError](err)
+		nobodyListens := isNetwork && failure.Op == "dial"
+		if err != nil && !nobodyListens {
 			notice(cmd, "warning: %v", err)
 		}
-		report := proxyReport{*address, err == nil, status.Started, status.Shadow, status.Totals, append([]proxy.Conversation{}, status.Conversations...)}
+		report := proxyReport{
+			Listen: *address, Running: err == nil, Started: status.Started, Shadow: status.Shadow, Totals: status.Totals,
+			Conversations: append([]proxy.Conversation{}, status.Conversations...),
+		}
 		err = withArchive(readArchive, func(store *archive.Archive) (err error) {
 			report.Conversations, err = proxy.Conversations(cmd.Context(), store, status.Conversations)
 			return err
@@ -82,9 +88,12 @@ func (r proxyReport) print(w io.Writer) error {
 	rows := [][]string{{"SESSION", "CLIENT", "LAST USED", "REQUESTS", "CUTS", "ELIDED", "CONTEXT", "INPUT TOKENS", "CACHE HITS"}}
 	var remarks []string
 	for _, c := range r.Conversations {
-		context, input, hits := "-", "-", "-"
+		context := "-"
+		input := "-"
+		hits := "-"
 		if c.InputTokens > 0 {
-			context, input = humanize.Comma(c.ContextTokens), humanize.Comma(c.InputTokens)
+			context = humanize.Comma(c.ContextTokens)
+			input = humanize.Comma(c.InputTokens)
 			hits = fmt.Sprintf("%.1f%%", 100*float64(c.CachedTokens)/float64(c.InputTokens))
 		}
 		rows = append(rows, []string{c.Session, c.Client, humanize.Time(c.LastUsed), humanize.Comma(int64(c.Requests)),

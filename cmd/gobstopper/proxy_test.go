@@ -83,7 +83,8 @@ func TestAStandingProxySurvivesAKillAndDrainsOnSIGTERM(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")
 	}
-	s, work := &proxyFixture{user: newUser(t), provider: providertest.New(t)}, sample.Work(1, 60)
+	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
+	work := sample.Work(1, 60)
 	s.serve("--trigger", "20000", "--floor", "2000")
 	if report := s.status("No conversation"); !report.Running || report.Conversations == nil {
 		t.Errorf("at the start: %+v", report)

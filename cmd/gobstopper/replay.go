@@ -26,7 +26,8 @@ func (a *app) replayCommand() *cobra.Command {
 			"output, in the 20 steps after a cut, that were still in its prompt.",
 		Example: "gobstopper replay latest\n\n# Every session on this machine, allowing cuts inside a turn\ngobstopper replay --all --mid-turn",
 	}
-	flags, asJSON := addPolicyFlags(cmd, judgeFlags...), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd, judgeFlags...)
+	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "replay every session of every client")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if *all == (len(args) > 0) {
@@ -134,7 +135,8 @@ func (a *app) replay(ctx context.Context, entry session.Entry, flags *policyFlag
 	}
 	recording := replay.New(s.Transcript, settings.Models)
 	r := replayed{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title, Notices: append([]string{}, recording.Notices...)}
-	if r.Comparison, r.Cuts, err = recording.Compare(ctx, settings.Policy); err != nil {
+	r.Comparison, r.Cuts, err = recording.Compare(ctx, settings.Policy)
+	if err != nil {
 		return replayed{}, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	return r, nil
@@ -145,10 +147,12 @@ func (r *replayReport) print(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", termtext.Plural(len(r.Sessions), "session"))
 		return err
 	}
-	heading, details := termtext.Plural(len(r.Sessions), "session"), r.sessionRows()
+	heading := termtext.Plural(len(r.Sessions), "session")
+	details := r.sessionRows()
 	if len(r.Sessions) == 1 {
 		s := r.Sessions[0]
-		heading, details = termtext.Line(cmp.Or(s.Title, s.Path))+" ("+s.Client+")", cutRows(s.Cuts)
+		heading = termtext.Line(cmp.Or(s.Title, s.Path)) + " (" + s.Client + ")"
+		details = cutRows(s.Cuts)
 	}
 	if len(details) > 1 {
 		if err := printTable(w, details); err != nil {

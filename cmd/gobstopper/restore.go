@@ -56,7 +56,8 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 		return nil, err
 	}
 	defer release()
-	if name, err = spellOutLatest(ctx, store, name); err != nil {
+	name, err = resolveLatest(ctx, store, name)
+	if err != nil {
 		return nil, err
 	}
 	snapshot, err := store.Find(ctx, name)
@@ -69,8 +70,8 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 	return restore.Session(ctx, store, a.homes, snapshot)
 }
 
-// spellOutLatest turns the name "latest" into the id of this directory's last snapshot.
-func spellOutLatest(ctx context.Context, store *archive.Archive, name string) (string, error) {
+// resolveLatest turns the name "latest" into the id of this directory's last snapshot.
+func resolveLatest(ctx context.Context, store *archive.Archive, name string) (string, error) {
 	if name != "latest" {
 		return name, nil
 	}

@@ -126,7 +126,8 @@ func openRunLog(cmd *cobra.Command, path string) (*os.File, error) {
 	path, err := usualRunLog()
 	if err == nil {
 		var file *os.File
-		if file, err = os.OpenFile(path, mode, 0o600); err == nil {
+		file, err = os.OpenFile(path, mode, 0o600)
+		if err == nil {
 			return file, nil
 		}
 	}

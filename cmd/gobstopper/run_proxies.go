@@ -32,7 +32,10 @@ func newRunProxies(cmd *cobra.Command, options proxy.Options) *runProxies {
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		stopped, done := context.WithTimeout(context.WithoutCancel(ctx), grace)
-		go func() { r.serving.Wait(); done() }()
+		go func() {
+			r.serving.Wait()
+			done()
+		}()
 		<-stopped.Done()
 	})
 	return r
@@ -45,11 +48,14 @@ func (r *runProxies) serve(route client.Route) (base string, whole bool, err err
 		return "", false, err
 	}
 	options := r.options
-	if whole = r.keepsGateway(route); whole {
-		ownChatGPT := r.cmd.Flags().Changed("chatgpt-upstream") && !route.Spare
+	whole = r.keepsGateway(route)
+	if whole {
+		ownChatGPT := r.cmd.Flags().Changed("chatgpt-upstream") && !route.Unused
 		options.Settings = func(client string) config.Settings {
 			settings := r.options.Settings(client)
-			if settings.Upstreams.Anthropic, settings.Upstreams.OpenAI = route.Gateway, route.Gateway; !ownChatGPT {
+			settings.Upstreams.Anthropic = route.Gateway
+			settings.Upstreams.OpenAI = route.Gateway
+			if !ownChatGPT {
 				settings.Upstreams.ChatGPT = route.Gateway
 			}
 			return settings
@@ -67,11 +73,11 @@ func (r *runProxies) serve(route client.Route) (base string, whole bool, err err
 }
 
 // keepsGateway reports whether a route's requests go on to the user's gateway. An upstream flag comes
-// before it, and a standing proxy is passed over: this one does its work, with the same upstreams.
+// before it, and a standing proxy is skipped: this one does its work, with the same upstreams.
 func (r *runProxies) keepsGateway(route client.Route) bool {
 	flag := map[client.API]string{client.Anthropic: "anthropic-upstream", client.OpenAI: "openai-upstream"}[route.API]
 	gateway, err := url.Parse(route.Gateway)
-	return route.Gateway != "" && err == nil && gateway.Host != proxy.DefaultAddress && (route.Spare || !r.cmd.Flags().Changed(flag))
+	return route.Gateway != "" && err == nil && gateway.Host != proxy.DefaultAddress && (route.Unused || !r.cmd.Flags().Changed(flag))
 }
 
 func (r *runProxies) totals() (sum proxy.Totals) {

@@ -33,7 +33,8 @@ func (*app) searchCommand() *cobra.Command {
 		Args: oneArgument("one TEXT; quote it if it has spaces"),
 	}
 	var f searchFlags
-	flags, asJSON := cmd.Flags(), addJSONFlag(cmd)
+	flags := cmd.Flags()
+	asJSON := addJSONFlag(cmd)
 	flags.BoolVarP(&f.ignoreCase, "ignore-case", "i", false, "match letters of either case")
 	flags.BoolVar(&f.regex, "regex", false, "read TEXT as a regular expression (RE2)")
 	flags.StringVar(&f.session, "session", "", "only this session: an id, a prefix of one, a path, or \"latest\"")
@@ -51,14 +52,16 @@ func (*app) searchCommand() *cobra.Command {
 		err = withArchive(readArchive, func(store *archive.Archive) error {
 			defer progress(cmd, "Searching")()
 			if f.session != "" {
-				if query.Session, err = findSession(cmd, store, f.session); err != nil {
+				query.Session, err = findSession(cmd, store, f.session)
+				if err != nil {
 					return err
 				}
 			}
 			results, err = search.Run(cmd.Context(), store, query)
 			return err
 		})
-		if err = unlessEmpty(cmd, err); err != nil && len(results.Matches) == 0 {
+		err = allowNoArchive(cmd, err)
+		if err != nil && len(results.Matches) == 0 {
 			return withCheckHint(err)
 		}
 		if *asJSON {
@@ -71,7 +74,9 @@ func (*app) searchCommand() *cobra.Command {
 }
 
 func (f *searchFlags) query(text string) (q search.Query, err error) {
-	if q.Tool, q.Limit = f.tool, f.limit; f.limit < 0 {
+	q.Tool = f.tool
+	q.Limit = f.limit
+	if f.limit < 0 {
 		return q, errors.New("--limit can't be negative")
 	}
 	if f.project != "" {
@@ -82,7 +87,8 @@ func (f *searchFlags) query(text string) (q search.Query, err error) {
 		q.Project = search.Under(dir)
 	}
 	q.Pattern, err = search.Compile(text, f.regex, f.ignoreCase)
-	return q, errors.Join(err, q.Between(f.since, f.until, time.Now()))
+	datesErr := q.Between(f.since, f.until, time.Now())
+	return q, errors.Join(err, datesErr)
 }
 
 func printMatches(cmd *cobra.Command, results search.Results) {

@@ -43,7 +43,7 @@ func (a *app) open(cmd *cobra.Command, name string, options transcript.Options) 
 	if err != nil {
 		return nil, err
 	}
-	paceHeap(entry.Size)
+	tuneGC(entry.Size)
 	doing := "Reading the session"
 	if entry.Size > 0 {
 		doing = "Reading " + humanize.Bytes(uint64(entry.Size))

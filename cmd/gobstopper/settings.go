@@ -1,10 +1,7 @@
 package main
 
 import (
-	"encoding/json"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +43,8 @@ func (f *policyFlags) add(table string, except ...string) {
 			continue
 		}
 		value := &settingFlag{key: key, standard: string(config.Default().Get(key).Value)}
-		if flag := f.cmd.Flags().VarPF(value, key.Flag, "", key.Usage); value.Type() == "bool" {
+		flag := f.cmd.Flags().VarPF(value, key.Flag, "", key.Usage)
+		if value.Type() == "bool" {
 			flag.NoOptDefVal = "true"
 		}
 		f.flags = append(f.flags, value)
@@ -77,7 +75,8 @@ func (f *policyFlags) load() (err error) {
 			f.sources.Flags = append(f.sources.Flags, config.Assignment{Key: flag.key, Value: flag.value(), Origin: "--" + flag.key.Flag})
 		}
 	}
-	if f.layers, err = f.sources.Load(); err != nil {
+	f.layers, err = f.sources.Load()
+	if err != nil {
 		return badSettings(err)
 	}
 	for _, name := range []string{"judge-url", "judge-model"} {
@@ -116,71 +115,4 @@ func (f *policyFlags) policy(client string) (plan.Policy, error) {
 func (f *policyFlags) watch(warn func(error)) (*config.Live, error) {
 	live, err := f.sources.Watch(warn)
 	return live, badSettings(err)
-}
-
-// settingFlag keeps what was typed, so that config judges a flag exactly as it does a file.
-type settingFlag struct {
-	key *config.Key
-	// standard is the default as JSON, which also tells the type.
-	standard string
-	given    []string
-}
-
-func (f *settingFlag) Set(text string) error {
-	f.given = append(f.given, text)
-	return nil
-}
-
-func (f *settingFlag) String() string { return strings.Trim(f.standard, `"[]`) }
-
-func (f *settingFlag) Type() string {
-	switch f.standard[0] {
-	case '"':
-		return "string"
-	case '[':
-		return "list"
-	case 't', 'f':
-		return "bool"
-	}
-	return "int"
-}
-
-// value is what was typed as JSON. What is not of the key's type stays a string, which config refuses.
-func (f *settingFlag) value() json.RawMessage {
-	last := f.given[len(f.given)-1]
-	var value any = last
-	switch f.Type() {
-	case "list":
-		value = splitList(f.given)
-	case "bool":
-		if yes, err := strconv.ParseBool(last); err == nil {
-			value = yes
-		}
-	case "int":
-		if n, err := strconv.ParseInt(strings.ReplaceAll(last, "_", ""), 10, 64); err == nil {
-			value = n
-		}
-	}
-	raw, _ := json.Marshal(value) // none of these types can fail
-	return raw
-}
-
-// splitList splits at the commas that are outside a glob's braces.
-func splitList(given []string) []string {
-	list := []string{}
-	for _, text := range given {
-		depth := 0
-		for item := range strings.FieldsFuncSeq(text, func(r rune) bool {
-			switch r {
-			case '{':
-				depth++
-			case '}':
-				depth--
-			}
-			return r == ',' && depth == 0
-		}) {
-			list = append(list, strings.TrimSpace(item))
-		}
-	}
-	return list
 }

@@ -25,7 +25,8 @@ func (*app) showCommand() *cobra.Command {
 		Args: oneArgument("one REF, from a marker or from `gobstopper search`"),
 	}
 	var request page.Request
-	flags, asJSON := cmd.Flags(), addJSONFlag(cmd)
+	flags := cmd.Flags()
+	asJSON := addJSONFlag(cmd)
 	lines := flags.String("lines", "", "print only this range of lines: FIRST:LAST, FIRST:, or N for the first N")
 	flags.IntVar(&request.MaxBytes, "max-bytes", 0, "print at most this many bytes")
 	flags.IntVar(&request.Offset, "offset", 0, "start at this byte of the text")
@@ -35,7 +36,8 @@ func (*app) showCommand() *cobra.Command {
 		cmd.MarkFlagsMutuallyExclusive("image", paging)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		switch request.Lines, err = page.ParseLines(*lines); {
+		request.Lines, err = page.ParseLines(*lines)
+		switch {
 		case err != nil:
 			return usagef("--lines: %v", err)
 		case request.MaxBytes < 0 || request.Offset < 0:
@@ -80,7 +82,8 @@ type shown struct {
 }
 
 func printOutput(cmd *cobra.Command, output content.Output, request page.Request) error {
-	part, w := request.Of(output.Text), cmd.OutOrStdout()
+	part := request.Of(output.Text)
+	w := cmd.OutOrStdout()
 	text := string(part.Text)
 	if isTerminal(w) && text != "" {
 		text = termtext.Safe(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n")) + "\n"

@@ -33,7 +33,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			return err
 		}
 		defer s.Close()
-		report := verifyReport{s.Path, s.Client(), len(s.Findings.Fatal()) == 0, append(transcript.Findings{}, s.Findings...)}
+		report := verifyReport{Source: s.Path, Client: s.Client(), OK: len(s.Findings.Fatal()) == 0, Findings: append(transcript.Findings{}, s.Findings...)}
 		if s.Meta.Subagent {
 			report.Findings.Add(transcript.Warning, "subagent", 0, "this is a subagent's transcript, which can't be resumed alone")
 		}

@@ -1,6 +1,7 @@
-// Package archive keeps snapshots of sessions, the outputs that markers stand
-// for, and the proxy's cuts, in one SQLite database. Everything that it returns
-// has been checked against a hash. docs/archive-format.md describes what is stored.
+// Package archive is what makes a cut reversible. A marker replaces a tool's output only once the original is stored
+// here, where it outlives the client's own files. One SQLite database holds snapshots of sessions, the outputs that
+// markers stand for, and the proxy's cuts. Everything that the package returns has been checked against a hash.
+// docs/archive-format.md describes what is stored.
 //
 // An Archive is safe for concurrent use, and any number of processes may share one.
 package archive
@@ -104,11 +105,13 @@ func open(dir, options string, prepare func(*Archive) error) (*Archive, error) {
 		return nil, err
 	}
 	a := &Archive{dir: dir}
-	if a.db, err = a.connect(databaseName, "_pragma=busy_timeout(30000)&"+options); err != nil {
+	a.db, err = a.connect(databaseName, "_pragma=busy_timeout(30000)&"+options)
+	if err != nil {
 		return nil, err
 	}
 	a.reader = a.db
-	if a.gate, err = a.connect(lockName, "_pragma=busy_timeout(1000)&_pragma=journal_mode(memory)"); err != nil {
+	a.gate, err = a.connect(lockName, "_pragma=busy_timeout(1000)&_pragma=journal_mode(memory)")
+	if err != nil {
 		return nil, errors.Join(err, a.db.Close())
 	}
 	if err := prepare(a); err != nil {

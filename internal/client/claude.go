@@ -19,12 +19,15 @@ func (l *Launch) wireClaude(context.Context) error {
 	if err != nil {
 		return err
 	}
-	gateway, inSettings := l.env.get(anthropicURL), false
+	gateway := l.env.get(anthropicURL)
+	inSettings := false
 	sources := append(l.claudeSettings(), settings)
 	for _, source := range sources {
-		inSettings = source.get(&gateway, "env", anthropicURL) || inSettings
+		if source.get(&gateway, "env", anthropicURL) {
+			inSettings = true
+		}
 	}
-	exempted, err := l.adoptNetwork(sources, settings)
+	exempted, err := l.useNetworkSettings(sources, settings)
 	if err != nil {
 		return err
 	}
@@ -54,13 +57,16 @@ func (l *Launch) wireClaude(context.Context) error {
 	return nil
 }
 
-// adoptNetwork has the proxy use the web proxy and the authorities that Claude Code's settings name. If they also list
+// useNetworkSettings has the proxy use the web proxy and the authorities that Claude Code's settings name. If they also list
 // hosts to reach directly, which would hide the environment's list, it adds loopback to that in settings and says so.
-func (l *Launch) adoptNetwork(sources []object, settings object) (exempted bool, err error) {
+func (l *Launch) useNetworkSettings(sources []object, settings object) (exempted bool, err error) {
 	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"} {
-		value, found := "", false
+		value := ""
+		found := false
 		for _, source := range sources {
-			found = source.get(&value, "env", name) || found
+			if source.get(&value, "env", name) {
+				found = true
+			}
 		}
 		if !found {
 			continue
@@ -81,7 +87,8 @@ func (l *Launch) adoptNetwork(sources []object, settings object) (exempted bool,
 func readClaudeFlag(value string) (settings object, file string, err error) {
 	data := []byte(value)
 	if value != "" && !strings.HasPrefix(strings.TrimSpace(value), "{") {
-		if file, err = filepath.Abs(value); err == nil {
+		file, err = filepath.Abs(value)
+		if err == nil {
 			data, err = os.ReadFile(file)
 		}
 	}
@@ -163,7 +170,9 @@ func trusts(projects object, dir string) bool {
 	root := repositoryOf(dir)
 	return findUp(dir, func(folder string) bool {
 		var accepted bool
-		return projects.get(&accepted, filepath.ToSlash(folder), "hasTrustDialogAccepted") && accepted && (!isRepository(root) || len(folder) >= len(root))
+		projects.get(&accepted, filepath.ToSlash(folder), "hasTrustDialogAccepted")
+		aboveRepository := isRepository(root) && len(folder) < len(root)
+		return accepted && !aboveRepository
 	}) != ""
 }
 

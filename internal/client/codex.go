@@ -44,7 +44,8 @@ func (c *codexConfig) overlay(data []byte) error {
 	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &over); err != nil {
 		return err
 	}
-	c.Provider, c.OpenAIURL = cmp.Or(over.Provider, c.Provider), cmp.Or(over.OpenAIURL, c.OpenAIURL)
+	c.Provider = cmp.Or(over.Provider, c.Provider)
+	c.OpenAIURL = cmp.Or(over.OpenAIURL, c.OpenAIURL)
 	maps.Copy(c.Shell.Set, over.Shell.Set)
 	for id, provider := range over.Providers {
 		c.Providers[id] = codexProvider{cmp.Or(provider.URL, c.Providers[id].URL)}
@@ -66,12 +67,16 @@ func (l *Launch) codexConfig() (*codexConfig, error) {
 	c.Shell.Set = map[string]string{}
 	for _, file := range files {
 		data, err := os.ReadFile(file)
-		if err = cmp.Or(err, c.overlay(data)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err == nil {
+			err = c.overlay(data)
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("can't read %s: %w", file, err)
 		}
 	}
 	for _, override := range l.args.flags("-c", "--config") {
-		if key, value, _ := strings.Cut(override.value, "="); c.overlay([]byte(override.value)) != nil {
+		if err := c.overlay([]byte(override.value)); err != nil {
+			key, value, _ := strings.Cut(override.value, "=")
 			// Codex takes a value that is not TOML for a string, and refuses what is still wrong.
 			_ = c.overlay([]byte(key + "=" + encode(strings.Trim(value, ` "'`))))
 		}
@@ -91,13 +96,14 @@ func (l *Launch) wireCodex(context.Context) error {
 	set := func(key string, value any) { overrides = append(overrides, "-c", key+"="+encode(value)) }
 	routed := false
 	for _, id := range slices.Sorted(maps.Keys(config.Providers)) {
-		key, gateway := "model_providers."+id+".base_url", config.Providers[id].URL
+		key := "model_providers." + id + ".base_url"
+		gateway := config.Providers[id].URL
 		if id == builtInProvider {
 			key = "openai_base_url"
 		} else if strings.Contains(id, ".") || strings.HasPrefix(id, "amazon-bedrock") {
 			continue // -c can't name the first, and the second signs each request's host and body
 		}
-		base, err := l.baseURL(Route{API: OpenAI, Gateway: gateway, Spare: id != config.Provider}, "/v1")
+		base, err := l.baseURL(Route{API: OpenAI, Gateway: gateway, Unused: id != config.Provider}, "/v1")
 		if err != nil {
 			return fmt.Errorf("provider %q: %w", id, err)
 		}

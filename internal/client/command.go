@@ -66,14 +66,18 @@ func (a arguments) has(names ...string) bool {
 // flags finds "--name value", "--name=value" and, for a short name, "-nvalue".
 func (a arguments) flags(names ...string) []flag {
 	var found []flag
-	for i, args := 0, a.options(); i < len(args); i++ {
+	args := a.options()
+	for i := 0; i < len(args); i++ {
 		for _, name := range names {
 			rest, named := strings.CutPrefix(args[i], name)
 			if named && rest == "" && i+1 < len(args) {
-				found, i = append(found, flag{args[i+1], i, i + 2}), i+1
+				found = append(found, flag{args[i+1], i, i + 2})
+				i++
 				break
 			}
-			if value, assigned := strings.CutPrefix(rest, "="); named && (assigned || rest != "" && len(name) == len("-n")) {
+			value, assigned := strings.CutPrefix(rest, "=")
+			attached := rest != "" && len(name) == len("-n")
+			if named && (assigned || attached) {
 				found = append(found, flag{value, i, i + 1})
 			}
 		}

@@ -1,5 +1,3 @@
-// Package client starts a client with its requests pointed at proxies, by flags and environment alone.
-// It reads the client's settings to learn where those requests would have gone, and never writes them.
 package client
 
 import (
@@ -36,8 +34,8 @@ type Route struct {
 	API API
 	// Gateway is the base URL that the user has there, or "" for the provider's own.
 	Gateway string
-	// Spare marks a route that the client is not about to use. An upstream flag is not meant for it.
-	Spare bool
+	// Unused marks a route that the client is not about to use. An upstream flag is not meant for it.
+	Unused bool
 }
 
 // Options say what to launch.
@@ -80,7 +78,8 @@ var wirings = map[string]func(*Launch, context.Context) error{
 // ClientOf names the client that a program is: "claude", "codex", "opencode" or [Other].
 func ClientOf(program string) string {
 	name := strings.ToLower(filepath.Base(program))
-	if name = strings.TrimSuffix(name, filepath.Ext(name)); wirings[name] == nil {
+	name = strings.TrimSuffix(name, filepath.Ext(name))
+	if wirings[name] == nil {
 		return Other
 	}
 	return name
@@ -93,7 +92,7 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 		return nil, err
 	}
 	l := &Launch{options: options, program: program, args: slices.Clone(options.Argv[1:]), env: slices.Clone(options.Env)}
-	l.reachSelf()
+	l.putSelfOnPath()
 	if err := wirings[ClientOf(options.Argv[0])](l, ctx); err != nil {
 		l.Close()
 		return nil, err
@@ -102,10 +101,13 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 	return l, nil
 }
 
-// Run gives the client this process's terminal, passes signals on, and returns the client's exit status as a shell would.
+// Run gives the client this process's terminal, forwards signals, and returns the client's exit status as a shell would.
 func (l *Launch) Run() (int, error) {
 	cmd := exec.Command(l.program, l.args...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = l.env, os.Stdin, os.Stdout, os.Stderr
+	cmd.Env = l.env
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return supervise(func() (*os.Process, error) {
 		err := cmd.Start()
 		return cmd.Process, err
@@ -147,20 +149,31 @@ func (l *Launch) scratchDir() (_ string, err error) {
 	return l.scratch, err
 }
 
-// reachSelf makes `gobstopper show`, which a marker tells the agent to run, mean this program.
-func (l *Launch) reachSelf() {
+// putSelfOnPath makes `gobstopper show`, which a marker tells the agent to run, mean this program.
+func (l *Launch) putSelfOnPath() {
 	found, _ := exec.LookPath("gobstopper")
 	onPath, _ := os.Stat(found)
 	if self, err := os.Stat(l.options.Self); err != nil || os.SameFile(onPath, self) {
 		return
 	}
-	// A folder with only a link hides no other program. Windows seldom allows one.
-	dir, err := l.scratchDir()
-	if err != nil || runtime.GOOS == "windows" || os.Symlink(l.options.Self, filepath.Join(dir, "gobstopper")) != nil {
-		dir = filepath.Dir(l.options.Self)
-	}
-	l.selfDir = dir
+	l.selfDir = l.folderWithSelf()
 	l.env.set("PATH", l.withSelf(l.env.get("PATH")))
+}
+
+// folderWithSelf prefers a folder with only a link to this program, which hides no other program on the PATH.
+func (l *Launch) folderWithSelf() string {
+	own := filepath.Dir(l.options.Self)
+	if runtime.GOOS == "windows" { // it seldom allows a link
+		return own
+	}
+	dir, err := l.scratchDir()
+	if err != nil {
+		return own
+	}
+	if err := os.Symlink(l.options.Self, filepath.Join(dir, "gobstopper")); err != nil {
+		return own
+	}
+	return dir
 }
 
 func (l *Launch) withSelf(path string) string {

@@ -10,16 +10,18 @@ type object map[string]json.RawMessage
 
 func parseObject(data []byte) (object, error) {
 	o := object{}
-	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) == 0 {
 		return o, nil
 	}
-	return o, json.Unmarshal(data, &o)
+	err := json.Unmarshal(data, &o)
+	return o, err
 }
 
 // member is the object under a key, or an empty one.
 func (o object) member(key string) object {
 	var member object
-	if json.Unmarshal(o[key], &member) != nil || member == nil {
+	if err := json.Unmarshal(o[key], &member); err != nil || member == nil {
 		return object{}
 	}
 	return member

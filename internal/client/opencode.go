@@ -56,13 +56,17 @@ func (l *Launch) wireOpencode(ctx context.Context) error {
 func (l *Launch) opencodeRoutes(ctx context.Context) (map[string]Route, error) {
 	var config opencodeConfig
 	printed, err := l.askOpencode(ctx, "debug", "config")
-	if err = cmp.Or(err, json.Unmarshal(printed, &config)); err != nil {
+	if err == nil {
+		err = json.Unmarshal(printed, &config)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("can't learn opencode's providers from `opencode debug config`: %w", err)
 	}
 	models := cmp.Or(l.args.last("-m", "--model").value, config.Model)
 	chosen, _, _ := strings.Cut(models, "/")
 	if chosen == "" { // the model is chosen on the screen, from those of every provider that the user is signed in to
-		if printed, err = l.askOpencode(ctx, "models"); err != nil {
+		printed, err = l.askOpencode(ctx, "models")
+		if err != nil {
 			return nil, fmt.Errorf("can't learn opencode's providers from `opencode models`: %w", err)
 		}
 		models = string(printed)
@@ -77,7 +81,7 @@ func (l *Launch) opencodeRoutes(ctx context.Context) (map[string]Route, error) {
 		}
 	}
 	for id, provider := range config.Providers {
-		route := Route{API: OpenAI, Gateway: provider.Options.URL, Spare: chosen != "" && id != chosen}
+		route := Route{API: OpenAI, Gateway: provider.Options.URL, Unused: chosen != "" && id != chosen}
 		if strings.Contains(cmp.Or(provider.Package, id), "anthropic") {
 			route.API = Anthropic
 		}
@@ -94,7 +98,8 @@ func (l *Launch) opencodeRoutes(ctx context.Context) (map[string]Route, error) {
 // askOpencode runs a command of opencode's in the project that it is about to open.
 func (l *Launch) askOpencode(ctx context.Context, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, l.program, args...)
-	cmd.Env, cmd.Dir = l.env, l.args.last("--dir").value
+	cmd.Env = l.env
+	cmd.Dir = l.args.last("--dir").value
 	if len(l.args) > 0 && l.args[0] != "run" {
 		if info, err := os.Stat(l.args[0]); err == nil && info.IsDir() {
 			cmd.Dir = l.args[0]

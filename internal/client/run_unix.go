@@ -27,7 +27,8 @@ func supervise(start func() (*os.Process, error)) (int, error) {
 	}
 	go func() {
 		for s := range signals {
-			if typed := (s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP) && inForeground(); !typed {
+			hasKey := s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP
+			if !hasKey || !inForeground() {
 				_ = client.Signal(s) // it may have just ended
 			}
 		}
@@ -38,7 +39,8 @@ func supervise(start func() (*os.Process, error)) (int, error) {
 func wait(client *os.Process) (int, error) {
 	for {
 		var status syscall.WaitStatus
-		switch _, err := syscall.Wait4(client.Pid, &status, syscall.WUNTRACED, nil); {
+		_, err := syscall.Wait4(client.Pid, &status, syscall.WUNTRACED, nil)
+		switch {
 		case errors.Is(err, unix.EINTR):
 		case err != nil:
 			return 0, err

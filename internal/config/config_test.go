@@ -85,7 +85,8 @@ func TestSetEnabledWritesThroughALink(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege on Windows")
 	}
-	target, link := tomlFile(t, "").Config, filepath.Join(t.TempDir(), "link.toml")
+	target := tomlFile(t, "").Config
+	link := filepath.Join(t.TempDir(), "link.toml")
 	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)
 	}
@@ -96,14 +97,16 @@ func TestSetEnabledWritesThroughALink(t *testing.T) {
 }
 
 func TestLiveFollowsTheFileAndOutlivesAFault(t *testing.T) {
-	sources, warnings := tomlFile(t, "[provider.codex]\nfloor_tokens = 2000\n"), 0
+	sources := tomlFile(t, "[provider.codex]\nfloor_tokens = 2000\n")
+	warnings := 0
 	live, err := sources.Watch(func(error) { warnings++ })
 	if err != nil {
 		t.Fatal(err)
 	}
 	expect := func(want string) {
 		t.Helper()
-		codex, other := live.For("codex").Policy, live.For("opencode").Policy
+		codex := live.For("codex").Policy
+		other := live.For("opencode").Policy
 		if got := fmt.Sprint(codex.Enabled, codex.Floor, other.Floor, warnings); got != want {
 			t.Errorf("enabled, the two floors and the warnings are %s, want %s", got, want)
 		}

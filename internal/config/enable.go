@@ -49,7 +49,8 @@ func withEnabled(data []byte, value string) []byte {
 	}
 	gap := ""
 	if len(data) > 0 {
-		if gap = newline; !bytes.HasSuffix(data, []byte("\n")) {
+		gap = newline
+		if !bytes.HasSuffix(data, []byte("\n")) {
 			gap += newline
 		}
 	}
@@ -70,16 +71,20 @@ func locate(data []byte) places {
 	at := places{header: -1, dotted: -1, inline: -1}
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset(data); parser.NextExpression(); {
+	parser.Reset(data)
+	for parser.NextExpression() {
 		node := parser.Expression()
 		key, offset := keyOf(node)
 		if node.Kind != unstable.KeyValue {
-			if table = key; slices.Equal(key, []string{PolicyTable}) {
+			table = key
+			if slices.Equal(key, []string{PolicyTable}) {
 				at.header = offset
 			}
 			continue
 		}
-		switch key, value := slices.Concat(table, key), node.Value(); {
+		key = slices.Concat(table, key)
+		value := node.Value()
+		switch {
 		case key[0] != PolicyTable:
 		case slices.Equal(key[1:], []string{"enabled"}):
 			at.value = value.Raw
@@ -101,7 +106,8 @@ func locate(data []byte) places {
 // keyOf returns the parts of a header's or a member's key, and where the first of them starts.
 func keyOf(node *unstable.Node) (parts []string, offset int) {
 	for key := node.Key(); key.Next(); {
-		if parts = append(parts, string(key.Node().Data)); len(parts) == 1 {
+		parts = append(parts, string(key.Node().Data))
+		if len(parts) == 1 {
 			offset = int(key.Node().Raw.Offset)
 		}
 	}

@@ -1,5 +1,6 @@
-// Package config works out the settings in effect, and where each came from. Later
-// layers win: the defaults, config.toml, its table for the client, a host's config.json, flags.
+// Package config works out the settings in effect, and where each came from. A setting can be given in several
+// places, and the later wins: the defaults, config.toml, its table for the client, a host's config.json, flags.
+// One table, [Keys], gives each setting its name, flag and range, so that a value is checked alike wherever it stands.
 package config
 
 import (

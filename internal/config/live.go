@@ -33,7 +33,8 @@ func (l *Live) For(client string) Settings {
 	defer l.mu.Unlock()
 	switch fresh, err := l.sources.everyClient(); {
 	case err == nil:
-		l.good, l.lastErr = fresh, ""
+		l.good = fresh
+		l.lastErr = ""
 	case err.Error() != l.lastErr:
 		l.lastErr = err.Error()
 		l.warn(err)

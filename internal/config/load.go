@@ -40,7 +40,8 @@ func (s Sources) File() string {
 
 // Layers are the sources as they were read.
 type Layers struct {
-	general, above []Assignment
+	// general stands below the table of a client, and overrides above it.
+	general, overrides []Assignment
 	// byProvider holds the tables under [provider].
 	byProvider map[string][]Assignment
 }
@@ -59,7 +60,8 @@ func (s Sources) Load() (*Layers, error) {
 		return nil, err
 	}
 	if s.Config != "" && !s.namesTOML() {
-		if l.above, err = ReadHost(s.Config); err != nil {
+		l.overrides, err = ReadHost(s.Config)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -68,24 +70,27 @@ func (s Sources) Load() (*Layers, error) {
 			return nil, err
 		}
 	}
-	l.above = append(l.above, s.Flags...)
-	if !slices.ContainsFunc(Clients, func(client string) bool { _, err := l.For(client); return err == nil }) {
-		_, err := l.For("")
-		return nil, err
+	l.overrides = append(l.overrides, s.Flags...)
+	for _, client := range Clients {
+		if _, err := l.For(client); err == nil {
+			return l, nil
+		}
 	}
-	return l, nil
+	_, err = l.For("")
+	return nil, err
 }
 
 // For returns the settings in effect for a client: "claude", "codex", or anything else for none in particular.
 func (l *Layers) For(client string) (Settings, error) {
-	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.above))
+	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.overrides))
 }
 
 // EveryClient is For each of Clients.
 func (l *Layers) EveryClient() (all map[string]Settings, err error) {
 	all = map[string]Settings{}
 	for _, client := range Clients {
-		if all[client], err = l.For(client); err != nil {
+		all[client], err = l.For(client)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -21,8 +21,11 @@ type table map[string]json.RawMessage
 func (t table) names() []string { return slices.Sorted(maps.Keys(t)) }
 
 func asTable(raw json.RawMessage, origin string) (table, error) {
+	if raw == nil {
+		return nil, nil
+	}
 	var t table
-	if raw != nil && json.Unmarshal(raw, &t) != nil {
+	if err := json.Unmarshal(raw, &t); err != nil {
 		return nil, fmt.Errorf("%s must be a table of keys and values, not %.60s", origin, raw)
 	}
 	return t, nil
@@ -130,7 +133,8 @@ func (l *Layers) readProviders(path string, raw json.RawMessage) error {
 		if !slices.Contains(known, name) {
 			return fmt.Errorf("unknown provider %q (%s); the providers are %s", name, path, strings.Join(known, ", "))
 		}
-		if l.byProvider[name], err = readTable(PolicyTable, tables[name], path+" [provider."+name+"]"); err != nil {
+		l.byProvider[name], err = readTable(PolicyTable, tables[name], path+" [provider."+name+"]")
+		if err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,8 @@ func (a Assignment) apply(s *Settings) error {
 // check refuses a value that no other setting could bring into range.
 func (a Assignment) check() error {
 	loosest := Default()
-	loosest.Policy.Floor, loosest.Policy.Trigger = limits.MinFloor, limits.MaxTrigger
+	loosest.Policy.Floor = limits.MinFloor
+	loosest.Policy.Trigger = limits.MaxTrigger
 	err := a.apply(&loosest)
 	if err == nil && (a.Key.valid == nil || a.Key.valid(&loosest)) {
 		return nil
@@ -50,7 +51,8 @@ func (a Assignment) String() string {
 
 // Get returns the key's value and where it came from.
 func (s Settings) Get(key *Key) Assignment {
-	if s.Judge = s.Judge.Complete(); s.Policy.Protect == nil {
+	s.Judge = s.Judge.Complete()
+	if s.Policy.Protect == nil {
 		s.Policy.Protect = []string{}
 	}
 	a := Assignment{Key: key}

@@ -70,7 +70,8 @@ func (d *Draft) rename() error {
 
 // Discard removes the draft. Defer it: it leaves a committed file in place.
 func (d *Draft) Discard() {
-	_, _ = d.Close(), os.Remove(d.Name())
+	_ = d.Close()
+	_ = os.Remove(d.Name())
 }
 
 type existsError string

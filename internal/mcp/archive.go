@@ -34,7 +34,7 @@ func (c *Config) search(ctx context.Context, in searchInput) ([]sdk.Content, err
 	if err != nil {
 		return nil, err
 	}
-	q := search.Query{Pattern: pattern, Project: c.sees, Tool: in.Tool, Limit: bounded(in.Limit, 10, 100)}
+	q := search.Query{Pattern: pattern, Project: c.isVisible, Tool: in.Tool, Limit: limitOrDefault(in.Limit, 10, 100)}
 	if err := q.Between(in.Since, in.Until, time.Now()); err != nil {
 		return nil, err
 	}
@@ -80,7 +80,7 @@ func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) 
 	if in.Image != 0 {
 		return showImage(output, in.Image)
 	}
-	part := page.Request{Lines: lines, Offset: in.Offset, MaxBytes: bounded(in.MaxBytes, 16_000, 64_000)}.Of(output.Text)
+	part := page.Request{Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, 64_000)}.Of(output.Text)
 	var note string
 	if part.Beyond {
 		note = fmt.Sprintf("Nothing is there: the text ends at byte %d, in line %d.\n", len(output.Text), page.CountLines(output.Text))
@@ -117,17 +117,18 @@ func (c *Config) resolve(ctx context.Context, ref string) (content.Output, error
 	}
 	var output archive.Output
 	err := c.withArchive(func(store *archive.Archive) (err error) {
-		if output, err = store.Resolve(ctx, ref); err != nil || c.AllProjects {
+		output, err = store.Resolve(ctx, ref)
+		if err != nil || c.AllProjects {
 			return err
 		}
 		holds := func(f archive.File) bool { return slices.Contains(output.Files, f.Hash) }
 		snapshots, snapshotsErr := store.Snapshots(ctx)
-		if slices.ContainsFunc(snapshots, func(s archive.Snapshot) bool { return slices.ContainsFunc(s.Files(), holds) && c.sees(s.Dir) }) {
+		if slices.ContainsFunc(snapshots, func(s archive.Snapshot) bool { return slices.ContainsFunc(s.Files(), holds) && c.isVisible(s.Dir) }) {
 			return nil
 		}
 		cuts, cutsErr := store.CutsAfter(ctx, 0)
 		if slices.ContainsFunc(cuts, func(cut archive.Cut) bool {
-			return holds(cut.File) && (cut.Conversation.Dir == "" || c.sees(cut.Conversation.Dir))
+			return holds(cut.File) && (cut.Conversation.Dir == "" || c.isVisible(cut.Conversation.Dir))
 		}) {
 			return nil
 		}

@@ -1,4 +1,6 @@
-// Package mcp serves the archive and the planner to an agent over the Model Context Protocol. No tool writes anything.
+// Package mcp lets an agent get back what was cut from its context without running a command. It serves the
+// archive and the planner as tools of the Model Context Protocol. No tool writes anything, each sees only one project's
+// sessions unless the user allows more, and old text is marked as data so that the agent does not take it for instructions.
 package mcp
 
 import (
@@ -83,9 +85,9 @@ func (c *Config) withArchive(work func(*archive.Archive) error) error {
 	return errors.Join(work(store), store.Close())
 }
 
-// sees reports whether the sessions of a directory are visible. Those below the project's own count only
+// isVisible reports whether the sessions of a directory are visible. Those below the project's own count only
 // if it is a repository, since an agent that is started in a home folder has every project below it.
-func (c *Config) sees(dir string) bool {
+func (c *Config) isVisible(dir string) bool {
 	if c.AllProjects || session.SameDir(dir, c.Project) {
 		return true
 	}
@@ -97,8 +99,8 @@ func outside(what string) error {
 	return fmt.Errorf("%s belongs to another project; the user can allow that by starting `gobstopper mcp` with --all-projects", what)
 }
 
-// bounded gives the default for a number that was left out, and holds any other to a maximum.
-func bounded(given, standard, most int) int {
+// limitOrDefault gives the default for a number that was left out, and holds any other to a maximum.
+func limitOrDefault(given, standard, most int) int {
 	if given <= 0 {
 		return standard
 	}

@@ -42,22 +42,26 @@ type listOutput struct {
 }
 
 func (c *Config) list(ctx context.Context, in listInput) ([]sdk.Content, error) {
-	limit := bounded(in.Limit, 20, 200)
-	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.sees, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true})
+	limit := limitOrDefault(in.Limit, 20, 200)
+	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.isVisible, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true})
 	if err != nil {
 		return nil, err
 	}
-	sessions, positions := []listed{}, map[string]int{}
+	sessions := []listed{}
+	positions := map[string]int{}
 	for i, s := range saved.Sessions {
 		positions[s.ID] = i
-		sessions = append(sessions, listed{s.ID, s.Client, s.Title, s.Dir, s.Modified.UTC(), s.Tokens, s.Saving, s.Error, true, false})
+		sessions = append(sessions, listed{
+			ID: s.ID, Client: s.Client, Title: s.Title, Dir: s.Dir, Modified: s.Modified.UTC(),
+			Tokens: s.Tokens, Saving: s.Saving, Error: s.Error, Saved: true,
+		})
 	}
 	err = c.withArchive(func(store *archive.Archive) error {
 		snapshots, err := store.Snapshots(ctx)
 		for _, s := range snapshots {
 			if i, known := positions[s.Session]; known {
 				sessions[i].Archived = true
-			} else if !s.Subagent && c.sees(s.Dir) {
+			} else if !s.Subagent && c.isVisible(s.Dir) {
 				positions[s.Session] = len(sessions)
 				sessions = append(sessions, listed{ID: s.Session, Client: s.Client, Title: s.Title, Dir: s.Dir, Modified: cmp.Or(s.Updated, s.Added.UTC()), Archived: true})
 			}
@@ -97,7 +101,7 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 		return nil, err
 	}
 	defer s.Close()
-	if !c.sees(s.Meta.Dir) {
+	if !c.isVisible(s.Meta.Dir) {
 		return nil, outside(name)
 	}
 	policy, err := c.Policy(s.Client())

@@ -22,20 +22,20 @@ type Stdio struct{}
 // Connect implements [sdk.Transport].
 func (Stdio) Connect(ctx context.Context) (sdk.Connection, error) {
 	connection, err := new(sdk.StdioTransport).Connect(ctx)
-	return &draining{Connection: connection, open: map[jsonrpc.ID]chan struct{}{}}, err
+	return &drainingConnection{Connection: connection, open: map[jsonrpc.ID]chan struct{}{}}, err
 }
 
-// patience bounds the wait for those answers, so that a server never long outlives its client.
-const patience = 30 * time.Second
+// drainTimeout bounds the wait for those answers, so that a server never long outlives its client.
+const drainTimeout = 30 * time.Second
 
-type draining struct {
+type drainingConnection struct {
 	sdk.Connection
 	mu sync.Mutex
 	// open has a channel for each call under way, which its answer closes.
 	open map[jsonrpc.ID]chan struct{}
 }
 
-func (d *draining) Read(ctx context.Context) (jsonrpc.Message, error) {
+func (d *drainingConnection) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := d.Connection.Read(ctx)
 	if err != nil {
 		d.drain(ctx)
@@ -55,8 +55,8 @@ func (d *draining) Read(ctx context.Context) (jsonrpc.Message, error) {
 	return message, nil
 }
 
-func (d *draining) drain(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (d *drainingConnection) drain(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
 	d.mu.Lock()
 	waiting := slices.Collect(maps.Values(d.open))
@@ -69,7 +69,7 @@ func (d *draining) drain(ctx context.Context) {
 	}
 }
 
-func (d *draining) Write(ctx context.Context, message jsonrpc.Message) error {
+func (d *drainingConnection) Write(ctx context.Context, message jsonrpc.Message) error {
 	err := d.Connection.Write(ctx, message)
 	if answer, ok := message.(*jsonrpc.Response); ok {
 		d.mu.Lock()

@@ -35,7 +35,8 @@ func (s *Session) Apply(ctx context.Context, compaction *engine.Compaction, stor
 // controlCommand returns the command that performs a provider control or a cache edit, and what to type once it runs.
 func (s *Session) controlCommand(op transcript.Op) (argv []string, then string, err error) {
 	_, anthropic := s.client.(claudeClient)
-	switch argv, then = s.Compact(); {
+	argv, then = s.Compact()
+	switch {
 	case op == transcript.OpCacheEdit && !anthropic:
 		return nil, "", &admit.Refusal{Rule: admit.AnthropicOnly,
 			Detail: "only Anthropic's API takes a cache edit, and this session's client is " + s.Client()}

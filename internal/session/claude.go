@@ -25,7 +25,7 @@ type claudeClient struct{ home }
 
 func (claudeClient) name() string                   { return "claude" }
 func (claudeClient) format() recogniser             { return claude.Format{} }
-func (claudeClient) announce(transcript.Copy) error { return nil } // the title is in the file, and there is no index
+func (claudeClient) register(transcript.Copy) error { return nil } // the title is in the file, and there is no index
 
 func (c claudeClient) find() ([]Entry, error) {
 	return findFiles(c.name(), filepath.Join(c.dir, "projects"), 2, func(name string) string {
@@ -43,7 +43,8 @@ func (claudeClient) sideFiles(s *Session) ([]transcript.SideFile, error) {
 	if !ok {
 		return nil, nil
 	}
-	stem, roots := filepath.Base(folder), []string{"."}
+	stem := filepath.Base(folder)
+	roots := []string{"."}
 	if uuid.Validate(stem) != nil {
 		roots = []string{"subagents", "tool-results"}
 	}
@@ -75,15 +76,27 @@ func (c claudeClient) running(s *Session) bool {
 			SessionID string `json:"sessionId"`
 		}
 		data, err := os.ReadFile(filepath.Join(c.dir, "sessions", entry.Name()))
-		if err != nil || json.Unmarshal(data, &note) != nil || note.SessionID != s.Meta.ID {
+		if err != nil {
+			continue
+		}
+		if err := json.Unmarshal(data, &note); err != nil || note.SessionID != s.Meta.ID {
 			continue
 		}
 		pid, _ := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
-		if process, err := os.FindProcess(pid); pid > 0 && err == nil && !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone) {
+		if pid > 0 && isAlive(pid) {
 			return true
 		}
 	}
 	return false
+}
+
+func isAlive(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	err = process.Signal(syscall.Signal(0)) // signal 0 only asks
+	return !errors.Is(err, os.ErrProcessDone)
 }
 
 func (c claudeClient) place(s *Session, _ time.Time) (id, path string, err error) {

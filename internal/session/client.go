@@ -1,11 +1,10 @@
-// Package session is the end of the road for saved sessions: it finds them in
-// the clients' folders, opens them, and puts copies where a client will resume them.
 package session
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
@@ -35,8 +34,8 @@ type client interface {
 	running(s *Session) bool
 	// place returns a fresh id for a copy, and the path at which the client will find it, or "" if it would find none.
 	place(s *Session, now time.Time) (id, path string, err error)
-	// announce tells the client about a copy that was published at that path.
-	announce(c transcript.Copy) error
+	// register tells the client about a copy that was published at that path.
+	register(c transcript.Copy) error
 	// resume is the command that opens the session with this id at this path, or nil if there is none.
 	resume(s *Session, id, path string) []string
 	// compact is the command with which the client compacts the session itself, and what to type once it runs.
@@ -85,5 +84,5 @@ func (h home) holds(sub, path string) bool {
 }
 
 func (h home) command(argv ...string) []string {
-	return append(h.prefix[:len(h.prefix):len(h.prefix)], argv...)
+	return slices.Concat(h.prefix, argv)
 }

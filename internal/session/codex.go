@@ -78,7 +78,7 @@ type titleRecord struct {
 
 func (c codexClient) titleIndex() string { return filepath.Join(c.dir, "session_index.jsonl") }
 
-func (c codexClient) announce(made transcript.Copy) error {
+func (c codexClient) register(made transcript.Copy) error {
 	file, err := os.OpenFile(c.titleIndex(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err

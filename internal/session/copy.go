@@ -48,7 +48,9 @@ func (s *Session) archive(ctx context.Context, store Store, made *Copy, original
 	if err != nil {
 		return "", err
 	}
-	snapshot.Originals, snapshot.CopyID, snapshot.CopyPath = originals, made.ID, made.Path
+	snapshot.Originals = originals
+	snapshot.CopyID = made.ID
+	snapshot.CopyPath = made.Path
 	id, err := store.Keep(ctx, snapshot)
 	if err != nil {
 		return "", fmt.Errorf("can't archive the original: %w", err)
@@ -82,11 +84,12 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	if out == "" {
-		if err := s.client.announce(transcript.Copy{ID: id, Title: made.Title, Now: now}); err != nil {
+		if err := s.client.register(transcript.Copy{ID: id, Title: made.Title, Now: now}); err != nil {
 			made.Notices = append(made.Notices, "The copy could not be given its title: "+err.Error())
 		}
 	}
-	switch made.Resume = s.resume(id, made.Path); {
+	made.Resume = s.resume(id, made.Path)
+	switch {
 	case s.Meta.Subagent:
 		made.Notices = append(made.Notices, "This is a subagent's transcript: its copy can't be resumed alone.")
 	case usual == "":

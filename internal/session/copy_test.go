@@ -80,7 +80,8 @@ func codexBytes() []byte {
 
 // Renaming a compacted file over a live one loses what the client appends to the old one.
 func TestARunningClientKeepsWritingToItsOwnFile(t *testing.T) {
-	h, data := scratchHomes(t), claudeBytes()
+	h := scratchHomes(t)
+	data := claudeBytes()
 	path := write(t, filepath.Join(t.TempDir(), "s.jsonl"), data)
 	writer := must(os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0))
 	s := openPath(t, h, path)
@@ -131,7 +132,8 @@ func TestASubagentGetsItsCopyAndAWarning(t *testing.T) {
 }
 
 func TestACompressedSessionIsArchivedAsItIsAndCopiedPlain(t *testing.T) {
-	h, packed := scratchHomes(t), must(zstd.NewWriter(nil)).EncodeAll(codexBytes(), nil)
+	h := scratchHomes(t)
+	packed := must(zstd.NewWriter(nil)).EncodeAll(codexBytes(), nil)
 	made := must(compact(t, openPath(t, h, write(t, filepath.Join(t.TempDir(), "s.jsonl.zst"), packed)), func(kept transcript.Snapshot) error {
 		if !kept.Derived || !bytes.Equal(must(kept.Source.Bytes(kept.Source.Whole())), packed) {
 			t.Error("the snapshot is not the compressed file")
@@ -144,7 +146,9 @@ func TestACompressedSessionIsArchivedAsItIsAndCopiedPlain(t *testing.T) {
 }
 
 func TestAForkIsJoinedWithItsParent(t *testing.T) {
-	h, dir, parent := scratchHomes(t), t.TempDir(), codexBytes()
+	h := scratchHomes(t)
+	dir := t.TempDir()
+	parent := codexBytes()
 	fork := write(t, filepath.Join(dir, "fork.jsonl"), fmt.Appendf(nil,
 		`{"type":"session_meta","payload":{"id":"fork","history_base":{"thread_id":%q,"end_byte_offset":%d}}}`, sample.Work(1, 0).ID, len(parent)))
 	if alone := openPath(t, h, fork); len(alone.Findings.Fatal()) != 1 || len(alone.Items) != 0 {
@@ -164,13 +168,16 @@ func TestAForkIsJoinedWithItsParent(t *testing.T) {
 
 // Each rewind in Codex starts a file with the same session id, which inherits part of the file before it.
 func TestARewoundSessionIsFoundByItsNewestFile(t *testing.T) {
-	h, id, data := scratchHomes(t), sample.Work(1, 0).ID, codexBytes()
+	h := scratchHomes(t)
+	id := sample.Work(1, 0).ID
+	data := codexBytes()
 	stem := filepath.Join(h.Codex, "sessions", "2026", "01", "02", "rollout-2026-01-02T03-04-05-"+id)
 	path := write(t, stem+".jsonl", append(data, `{"type":"compacted","payload":{"replacement_history":[]}}`...))
 	base := id
 	for _, rewind := range []string{"01000000-0000-7000-8000-000000000001", "01000000-0000-7000-8000-000000000002"} {
 		data = fmt.Appendf(nil, `{"type":"session_meta","payload":{"id":%q,"history_base":{"thread_id":%q,"end_byte_offset":%d}}}`, id, base, len(data))
-		path, base = write(t, stem+"_"+rewind+".jsonl", data), rewind
+		path = write(t, stem+"_"+rewind+".jsonl", data)
+		base = rewind
 	}
 	if entry, err := h.Resolve(id[:8], ""); err != nil || entry.Path != path {
 		t.Fatalf("found %q, %v; want %q", entry.Path, err, path)
@@ -182,7 +189,8 @@ func TestARewoundSessionIsFoundByItsNewestFile(t *testing.T) {
 
 func TestTheResumeCommandNamesAProviderThatIsNotTheUsualOne(t *testing.T) {
 	h := scratchHomes(t)
-	c, meta := codexClient{home{dir: h.Codex}}, &transcript.Meta{Model: "m", Provider: "own"}
+	c := codexClient{home{dir: h.Codex}}
+	meta := &transcript.Meta{Model: "m", Provider: "own"}
 	if got := strings.Join(c.reopen("id", meta), " "); got != "codex resume id -m m -c model_provider=own" {
 		t.Error(got)
 	}

@@ -35,7 +35,7 @@ func (atifClient) format() recogniser                                { return at
 func (atifClient) find() ([]Entry, error)                            { return nil, nil }
 func (atifClient) sideFiles(*Session) ([]transcript.SideFile, error) { return nil, nil }
 func (atifClient) running(*Session) bool                             { return false }
-func (atifClient) announce(transcript.Copy) error                    { return nil }
+func (atifClient) register(transcript.Copy) error                    { return nil }
 func (atifClient) resume(*Session, string, string) []string          { return nil }
 func (atifClient) compact(*Session) ([]string, string)               { return nil, "" }
 
@@ -94,7 +94,7 @@ func (c devinClient) open(store, id string) (*file, error) {
 		f.close()
 		return nil, err
 	}
-	f.source = &watched{file: f.spooled[0], size: rows.Size}
+	f.source = &checksummedFile{file: f.spooled[0], size: rows.Size}
 	f.doc = f.source.doc()
 	return f, nil
 }

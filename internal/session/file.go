@@ -20,10 +20,10 @@ var errTooLarge = fmt.Errorf("larger than %d GiB, which is the limit", limits.Ma
 
 // file is an open session file, with its length fixed: what a running client appends is not seen.
 type file struct {
-	source *watched
+	source *checksummedFile
 	// doc is the source, or else what was made of it: its content if it is compressed, its export if it is Devin's rows.
 	doc transcript.Doc
-	// findings are what was irregular in the making.
+	// findings are what was irregular in the source while doc was made of it.
 	findings transcript.Findings
 	spooled  []*os.File
 }
@@ -44,8 +44,9 @@ func openFile(path string) (*file, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
-	f := &file{source: &watched{file: source, size: info.Size()}}
-	if f.doc = f.source.doc(); strings.HasSuffix(path, ".zst") {
+	f := &file{source: &checksummedFile{file: source, size: info.Size()}}
+	f.doc = f.source.doc()
+	if strings.HasSuffix(path, ".zst") {
 		if err := f.unpack(); err != nil {
 			f.close()
 			return nil, err
@@ -56,7 +57,7 @@ func openFile(path string) (*file, error) {
 
 // cause strips the operation and the path from a file error; the caller names the file.
 func cause(err error) error {
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
 	return err
@@ -69,9 +70,14 @@ func (f *file) unpack() error {
 		return err
 	}
 	defer decoder.Close()
-	if f.doc, err = f.spool(func(w io.Writer) error { _, err := io.Copy(w, decoder); return err }); errors.Is(err, errTooLarge) {
+	f.doc, err = f.spool(func(w io.Writer) error {
+		_, err := io.Copy(w, decoder)
+		return err
+	})
+	if errors.Is(err, errTooLarge) {
 		return fmt.Errorf("decompressed, it is %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("can't decompress it: %w", err)
 	}
 	return nil
@@ -85,19 +91,20 @@ func (f *file) spool(write func(io.Writer) error) (transcript.Doc, error) {
 	}
 	_ = os.Remove(temp.Name()) // where an open file can be removed, not even a kill leaves it behind
 	f.spooled = append(f.spooled, temp)
-	out := &bounded{to: temp}
+	out := &limitedWriter{to: temp}
 	err = write(out)
 	return transcript.Doc{ReaderAt: temp, Size: out.size}, err
 }
 
-// bounded refuses to write past the limit on a file.
-type bounded struct {
+// limitedWriter refuses to write past the limit on a file.
+type limitedWriter struct {
 	to   io.Writer
 	size int64
 }
 
-func (b *bounded) Write(p []byte) (int, error) {
-	if b.size += int64(len(p)); !limits.FileFits(b.size) {
+func (b *limitedWriter) Write(p []byte) (int, error) {
+	b.size += int64(len(p))
+	if !limits.FileFits(b.size) {
 		return 0, errTooLarge
 	}
 	return b.to.Write(p)
@@ -111,13 +118,14 @@ func (f *file) close() {
 		_ = f.source.file.Close()
 	}
 	for _, temp := range f.spooled {
-		_, _ = temp.Close(), os.Remove(temp.Name())
+		_ = temp.Close()
+		_ = os.Remove(temp.Name())
 	}
 }
 
-// watched is another program's file. It sums the bytes as they are first read, front to back,
-// so that a file that is rewritten between two passes is noticed.
-type watched struct {
+// checksummedFile is another program's file. It sums the bytes as they are first read, front to back,
+// so that a file that is rewritten between two reads is noticed.
+type checksummedFile struct {
 	file *os.File
 	size int64
 
@@ -128,9 +136,9 @@ type watched struct {
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-func (w *watched) doc() transcript.Doc { return transcript.Doc{ReaderAt: w, Size: w.size} }
+func (w *checksummedFile) doc() transcript.Doc { return transcript.Doc{ReaderAt: w, Size: w.size} }
 
-func (w *watched) ReadAt(p []byte, off int64) (int, error) {
+func (w *checksummedFile) ReadAt(p []byte, off int64) (int, error) {
 	n, err := w.file.ReadAt(p, off)
 	end := off + int64(n)
 	if errors.Is(err, io.EOF) && end < w.size {
@@ -139,13 +147,14 @@ func (w *watched) ReadAt(p []byte, off int64) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if off <= w.summed && w.summed < end {
-		w.sum, w.summed = crc32.Update(w.sum, castagnoli, p[w.summed-off:n]), end
+		w.sum = crc32.Update(w.sum, castagnoli, p[w.summed-off:n])
+		w.summed = end
 	}
 	return n, err
 }
 
 // unchanged reads again all that was summed, and fails if it differs.
-func (w *watched) unchanged() error {
+func (w *checksummedFile) unchanged() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	sum := crc32.New(castagnoli)

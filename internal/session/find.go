@@ -37,7 +37,8 @@ func (h Homes) Find() ([]Entry, error) {
 	var errs []error
 	for _, c := range h.clients() {
 		found, err := c.find()
-		entries, errs = append(entries, found...), append(errs, err)
+		entries = append(entries, found...)
+		errs = append(errs, err)
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Modified.Compare(a.Modified) })
 	return entries, errors.Join(errs...)
@@ -51,7 +52,8 @@ func findFiles(client, dir string, depth int, idOf func(name string) string) ([]
 	}
 	var entries []Entry
 	for _, child := range children {
-		path, id := filepath.Join(dir, child.Name()), idOf(child.Name())
+		path := filepath.Join(dir, child.Name())
+		id := idOf(child.Name())
 		if id == "" && (depth == 1 || child.Type().IsRegular()) {
 			continue
 		}
@@ -60,7 +62,8 @@ func findFiles(client, dir string, depth int, idOf func(name string) string) ([]
 		case statErr != nil: // a broken link, or deleted just now
 		case info.IsDir() && depth > 1:
 			below, belowErr := findFiles(client, path, depth-1, idOf)
-			entries, err = append(entries, below...), errors.Join(err, belowErr)
+			entries = append(entries, below...)
+			err = errors.Join(err, belowErr)
 		case id != "":
 			entries = append(entries, Entry{Client: client, ID: id, Path: path, Size: info.Size(), Modified: info.ModTime()})
 		}

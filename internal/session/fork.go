@@ -45,7 +45,8 @@ func (s *Session) inherit(h Homes, fork transcript.Doc, base *transcript.Base, s
 	if err != nil {
 		return fork, fmt.Errorf("its parent %s: %w", entry.Path, err)
 	}
-	if s.files = append(s.files, f); !limits.SpanFits(0, 0, base.Bytes, f.doc.Size) {
+	s.files = append(s.files, f)
+	if !limits.SpanFits(0, 0, base.Bytes, f.doc.Size) {
 		return fork, fmt.Errorf("%w (%s)", errNoParent, entry.Path)
 	}
 	parent, err := s.inherit(h, f.doc.Slice(transcript.Span{Len: base.Bytes}), meta.Base, append(seen, base.ID))

@@ -20,8 +20,11 @@ func (h Homes) titlesOf(id string) map[string]string {
 		if codex, ok := c.(codexClient); ok {
 			index, _ := os.ReadFile(codex.titleIndex()) // without it, a session goes by its first prompt
 			for line := range bytes.Lines(index) {
+				if !bytes.Contains(line, []byte(id)) {
+					continue
+				}
 				var record titleRecord
-				if bytes.Contains(line, []byte(id)) && json.Unmarshal(line, &record) == nil && record.ID != "" {
+				if err := json.Unmarshal(line, &record); err == nil && record.ID != "" {
 					titles[record.ID] = record.Title
 				}
 			}

@@ -35,11 +35,14 @@ func (s *Session) load(h Homes, options transcript.Options) error {
 	if err != nil {
 		return err
 	}
-	s.files, s.client = append(s.files, f), c
-	if s.Transcript, err = engine.Load(c.format(), f.doc, options); err != nil {
+	s.files = append(s.files, f)
+	s.client = c
+	s.Transcript, err = engine.Load(c.format(), f.doc, options)
+	if err != nil {
 		return err
 	}
-	if s.Findings = append(s.Findings, f.findings...); s.Meta.Base == nil {
+	s.Findings = append(s.Findings, f.findings...)
+	if s.Meta.Base == nil {
 		return nil
 	}
 	return s.flatten(h, options)
@@ -55,7 +58,8 @@ func (h Homes) open(path string) (f *file, c client, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if c, err = h.recognise(f); err != nil {
+	c, err = h.recognise(f)
+	if err != nil {
 		f.close()
 		return nil, nil, err
 	}
@@ -65,7 +69,8 @@ func (h Homes) open(path string) (f *file, c client, err error) {
 func (h Homes) recognise(f *file) (client, error) {
 	switch {
 	case devin.IsRows(f.doc):
-		return h.devin(), f.export()
+		err := f.export()
+		return h.devin(), err
 	case devin.IsStore(f.doc):
 		return nil, errors.New("a database, not a session: for one in Devin's store give its id, or this path followed by #ID")
 	}

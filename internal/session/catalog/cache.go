@@ -27,18 +27,18 @@ func CachePath() string {
 	return filepath.Join(dir, "gobstopper", "sessions.cache")
 }
 
-// state names a session as it was at one time.
-type state struct {
+// cacheKey names a session as it was at one time.
+type cacheKey struct {
 	Path, ID       string
 	Size, Modified int64
 }
 
-func stateOf(e session.Entry) state { return state{e.Path, e.ID, e.Size, e.Modified.UnixNano()} }
+func keyOf(e session.Entry) cacheKey { return cacheKey{e.Path, e.ID, e.Size, e.Modified.UnixNano()} }
 
 // cache is only a cache: what can't be loaded is read again, and what can't be saved is lost.
 type cache struct {
 	path  string
-	known map[state]knowledge
+	known map[cacheKey]cacheEntry
 }
 
 const digestLen = 16
@@ -48,8 +48,8 @@ func digest[T string | []byte](data T) string {
 	return fmt.Sprintf("%x", sum[:digestLen/2])
 }
 
-// seal starts the file. It ties the body to the very program that wrote it, as another may count or plan otherwise.
-func seal(body []byte) []byte {
+// checksum starts the file. It ties the body to the very program that wrote it, as another may count or plan otherwise.
+func checksum(body []byte) []byte {
 	build := ""
 	if path, err := os.Executable(); err == nil {
 		if info, err := os.Stat(path); err == nil {
@@ -66,7 +66,10 @@ func loadCache(path string) *cache {
 		return c
 	}
 	body := data[digestLen:]
-	if !bytes.HasPrefix(data, seal(body)) || gob.NewDecoder(bytes.NewReader(body)).Decode(&c.known) != nil {
+	if !bytes.HasPrefix(data, checksum(body)) {
+		return c
+	}
+	if err := gob.NewDecoder(bytes.NewReader(body)).Decode(&c.known); err != nil {
 		c.known = nil
 	}
 	return c
@@ -77,9 +80,10 @@ func (c *cache) rows(entries []session.Entry) []*row {
 	rows := make([]*row, len(entries))
 	for i, entry := range entries {
 		// A store gives no size, and its time in whole seconds or not at all, so a second save can look like the first.
-		rows[i] = &row{Entry: entry, unsettled: entry.InStore() && (entry.Modified.Unix() <= 0 || time.Since(entry.Modified) < time.Minute)}
-		if !rows[i].unsettled {
-			rows[i].knowledge = c.known[stateOf(entry)]
+		recent := entry.Modified.Unix() <= 0 || time.Since(entry.Modified) < time.Minute
+		rows[i] = &row{Entry: entry, uncacheable: entry.InStore() && recent}
+		if !rows[i].uncacheable {
+			rows[i].cacheEntry = c.known[keyOf(entry)]
 		}
 	}
 	return rows
@@ -88,7 +92,7 @@ func (c *cache) rows(entries []session.Entry) []*row {
 // Forget takes the sessions for which is holds out of the cache at path. A cache that this program can't read goes whole.
 func Forget(path string, is func(id, path string) bool) error {
 	c := loadCache(path)
-	maps.DeleteFunc(c.known, func(s state, _ knowledge) bool { return is(s.ID, s.Path) })
+	maps.DeleteFunc(c.known, func(s cacheKey, _ cacheEntry) bool { return is(s.ID, s.Path) })
 	if len(c.known) > 0 {
 		return c.write(c.known)
 	}
@@ -100,23 +104,23 @@ func Forget(path string, is func(id, path string) bool) error {
 
 // save replaces the cache by what the rows know, so that sessions that are gone leave it.
 func (c *cache) save(rows []*row) {
-	known := make(map[state]knowledge, len(rows))
+	known := make(map[cacheKey]cacheEntry, len(rows))
 	for _, r := range rows {
-		if r.Peeked && !r.unsettled {
-			known[stateOf(r.Entry)] = r.knowledge
+		if r.Peeked && !r.uncacheable {
+			known[keyOf(r.Entry)] = r.cacheEntry
 		}
 	}
 	switch {
 	case c.path == "":
 	case len(known) == 0:
 		_ = os.Remove(c.path)
-	case len(known) != len(c.known) || slices.ContainsFunc(rows, func(r *row) bool { return r.learned && !r.unsettled }):
+	case len(known) != len(c.known) || slices.ContainsFunc(rows, func(r *row) bool { return r.dirty && !r.uncacheable }):
 		_ = c.write(known)
 	}
 }
 
-// write needs no lock and no temporary file: what a crash or two writers leave fails its seal.
-func (c *cache) write(known map[state]knowledge) error {
+// write needs no lock and no temporary file: what a crash or two writers leave fails its checksum.
+func (c *cache) write(known map[cacheKey]cacheEntry) error {
 	var body bytes.Buffer
 	if err := gob.NewEncoder(&body).Encode(known); err != nil {
 		return err
@@ -124,5 +128,5 @@ func (c *cache) write(known map[state]knowledge) error {
 	if err := os.MkdirAll(filepath.Dir(c.path), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(c.path, append(seal(body.Bytes()), body.Bytes()...), 0o600)
+	return os.WriteFile(c.path, append(checksum(body.Bytes()), body.Bytes()...), 0o600)
 }

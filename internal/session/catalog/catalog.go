@@ -1,5 +1,6 @@
-// Package catalog summarises saved sessions for a list. It reads no more of
-// them than the list needs, and remembers what it read.
+// Package catalog lists saved sessions, each with its size and what a cut would save. Those figures take reading a
+// session whole, and a user may have thousands. So it reads only the start of each to choose among them, reads
+// the chosen ones in parallel, and caches the figures until a file or the settings change.
 package catalog
 
 import (
@@ -95,10 +96,12 @@ func List(ctx context.Context, homes session.Homes, q Query) (*Listing, error) {
 	if err := q.summarise(ctx, homes, chosen); err != nil {
 		return nil, err
 	}
-	short, titles := shortIDs(entries), homes.Titles()
+	short := shortIDs(entries)
+	titles := homes.Titles()
 	for _, r := range chosen {
 		s := Summary{ID: r.ID, ShortID: short[r.ID], Client: r.Client, Path: r.Path, Bytes: r.Size, Modified: r.Modified, Contents: r.Contents}
-		if s.Title = cmp.Or(titles[r.ID], s.Title); r.err != nil {
+		s.Title = cmp.Or(titles[r.ID], s.Title)
+		if r.err != nil {
 			s.Error = r.reason()
 		} else if r.Refusal != "" {
 			s.Error = r.Refusal
@@ -158,7 +161,8 @@ func (q Query) summarise(ctx context.Context, homes session.Homes, rows []*row) 
 // each works through the rows on every core.
 func each(ctx context.Context, rows []*row, do func(*row)) error {
 	var group errgroup.Group
-	workers, next := runtime.GOMAXPROCS(0), make(chan *row, len(rows))
+	workers := runtime.GOMAXPROCS(0)
+	next := make(chan *row, len(rows))
 	for _, r := range rows {
 		next <- r
 	}

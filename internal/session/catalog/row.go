@@ -15,20 +15,20 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// row is a session on its way into a listing.
+// row is a session that may be listed, with what has been read of it so far.
 type row struct {
 	session.Entry
-	knowledge
+	cacheEntry
 	// err is never remembered: its cause, such as a permission, can go without a change to the file.
 	err error
-	// learned is set once the row knows more than the cache does.
-	learned bool
-	// unsettled is set if the session could change and seem the same, so that nothing of it is remembered.
-	unsettled bool
+	// dirty is set once the row knows more than the cache does.
+	dirty bool
+	// uncacheable is set if the session could change and seem the same, so that nothing of it is remembered.
+	uncacheable bool
 }
 
-// knowledge is what has been read of one state of a session.
-type knowledge struct {
+// cacheEntry is what has been read of one version of a session.
+type cacheEntry struct {
 	Contents
 	// Refusal says why apply would refuse the plan, if it would.
 	Refusal string
@@ -43,12 +43,17 @@ func (r *row) peek(homes session.Homes) {
 	if r.Peeked && !r.InStore() {
 		return
 	}
-	var meta transcript.Meta
-	if meta, r.err = homes.Peek(r.Entry); r.err == nil {
-		r.Dir, r.Subagent, r.Peeked, r.learned = meta.Dir, meta.Subagent, true, !r.Peeked
-		if r.InStore() { // its listing is always fresh, and renaming a session is no activity
-			r.Title = cmp.Or(meta.Title, r.Title)
-		}
+	meta, err := homes.Peek(r.Entry)
+	if err != nil {
+		r.err = err
+		return
+	}
+	r.Dir = meta.Dir
+	r.Subagent = meta.Subagent
+	r.dirty = !r.Peeked
+	r.Peeked = true
+	if r.InStore() { // its listing is always fresh, and renaming a session is no activity
+		r.Title = cmp.Or(meta.Title, r.Title)
 	}
 }
 
@@ -57,9 +62,14 @@ func (r *row) summarise(ctx context.Context, homes session.Homes, with settings)
 	if r.err != nil || r.Settings == with.key {
 		return
 	}
-	r.Tokens, r.Saving, r.Refusal, r.Settings = 0, 0, "", ""
-	if r.err = r.read(ctx, homes, with); r.err == nil {
-		r.Settings, r.learned = with.key, true
+	r.Tokens = 0
+	r.Saving = 0
+	r.Refusal = ""
+	r.Settings = ""
+	r.err = r.read(ctx, homes, with)
+	if r.err == nil {
+		r.Settings = with.key
+		r.dirty = true
 	}
 }
 
@@ -69,7 +79,8 @@ func (r *row) read(ctx context.Context, homes session.Homes, with settings) erro
 		return err
 	}
 	defer s.Close()
-	r.Title, r.Model = s.Meta.Title, s.Meta.Model
+	r.Title = s.Meta.Title
+	r.Model = s.Meta.Model
 	// With no conversation, or without the parent that a fork needs, any figure would mislead.
 	if fatal := s.Findings.Fatal(); len(fatal) > 0 && (len(s.Items) == 0 || s.Meta.Base != nil) {
 		return errors.New(fatal[len(fatal)-1].Message)
@@ -101,8 +112,11 @@ func shortIDs(entries []session.Entry) map[string]string {
 		if uuid.Validate(id) != nil {
 			continue
 		}
+		startsNeighbour := func(prefix string) bool {
+			return i > 0 && strings.HasPrefix(ids[i-1], prefix) || i+1 < len(ids) && strings.HasPrefix(ids[i+1], prefix)
+		}
 		n := least
-		for n < len(id) && (i > 0 && strings.HasPrefix(ids[i-1], id[:n]) || i+1 < len(ids) && strings.HasPrefix(ids[i+1], id[:n])) {
+		for n < len(id) && startsNeighbour(id[:n]) {
 			n++
 		}
 		short[id] = id[:n]

@@ -45,7 +45,8 @@ func breakDown(s *transcript.Segment, count plan.Count) (Breakdown, []int64) {
 		}
 		if part != nil {
 			sizes[i] = min(int64(float64(count.Rate.Item(item))*scale), b.Other)
-			*part, b.Other = *part+sizes[i], b.Other-sizes[i]
+			*part += sizes[i]
+			b.Other -= sizes[i]
 		}
 	}
 	return b, sizes
@@ -89,7 +90,9 @@ func (r *Report) bars(named int) []bar {
 		if i > named {
 			last.Label = termtext.Plural(i-named+1, "other tool")
 		}
-		last.Tokens, last.Elided, last.Results = limits.Add(last.Tokens, tool.Tokens), limits.Add(last.Elided, tool.Elided), last.Results+tool.Results
+		last.Tokens = limits.Add(last.Tokens, tool.Tokens)
+		last.Elided = limits.Add(last.Elided, tool.Elided)
+		last.Results += tool.Results
 		bars[results].Elided = limits.Add(bars[results].Elided, tool.Elided)
 	}
 	return bars

@@ -41,7 +41,8 @@ func chromium(t *testing.T, page []byte, open string, args ...string) []byte {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
 		"--user-data-dir="+filepath.Join(dir, "profile"), address.String())...)
 	var log strings.Builder
-	cmd.Env, cmd.Stderr = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}, &log
+	cmd.Env = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}
+	cmd.Stderr = &log
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("chromium: %v\n%s", err, &log)
@@ -65,9 +66,10 @@ func TestThePageInABrowser(t *testing.T) {
 	dom := chromium(t, asPage(t, r), "driver.html", "--allow-file-access-from-files", "--dump-dom")
 	found := regexp.MustCompile(`(?s)<output>(.*)</output>`).FindSubmatch(dom)
 	var got seen
-	if found == nil || json.Unmarshal([]byte(html.UnescapeString(string(found[1]))), &got) != nil {
+	if found == nil {
 		t.Fatalf("the driver did not finish:\n%s", dom)
 	}
+	check(t, json.Unmarshal([]byte(html.UnescapeString(string(found[1]))), &got))
 
 	t.Run("transcript text stays text", func(t *testing.T) {
 		if got.Heading != hostile || !strings.HasPrefix(got.Title, hostile) || !slices.Contains(got.Subjects, hostile) {

@@ -63,7 +63,8 @@ func (r *Report) chart() *chart {
 		c.Cuts = append(c.Cuts, mark{X: x(cut.Request), Y: y(cut.Before)})
 		c.Readouts[cut.Request] += " · " + termtext.Plural(len(cut.Calls), "result") + " cut"
 	}
-	c.Recorded, c.Auto = recorded.String(), auto.String()
+	c.Recorded = recorded.String()
+	c.Auto = auto.String()
 	return c
 }
 
@@ -75,7 +76,8 @@ func axis(highest int64) (step, top float64) {
 	size := float64(max(highest, steps))
 	unit := math.Pow(10, math.Floor(math.Log10(size/steps)))
 	for _, multiple := range []float64{1, 2, 5, 10} {
-		if step = multiple * unit; step*steps >= size {
+		step = multiple * unit
+		if step*steps >= size {
 			break
 		}
 	}
@@ -93,7 +95,8 @@ func timeMarks(requests []Request, x func(int) float64) []mark {
 	marks := make([]mark, min(6, len(requests)))
 	for n := range marks {
 		i := n * len(requests) / len(marks)
-		if marks[n] = (mark{X: x(i), Label: requests[i].At.Format(layout)}); requests[i].At.IsZero() {
+		marks[n] = mark{X: x(i), Label: requests[i].At.Format(layout)}
+		if requests[i].At.IsZero() {
 			marks[n].Label = fmt.Sprint("#", i+1)
 		}
 	}

@@ -16,7 +16,8 @@ import (
 )
 
 func check(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
@@ -66,11 +67,15 @@ func withText(t testing.TB, text string) *Report {
 			if call := &c.Steps[i].Calls[k]; i%2 == 0 && call.Tool == "Read" {
 				call.Input.Path = text
 			} else if i%2 == 0 {
-				call.Tool, call.Input = fmt.Sprint(text, i), sample.Input{Command: text}
+				call.Tool = fmt.Sprint(text, i)
+				call.Input = sample.Input{Command: text}
 			}
 		}
 	}
 	r := analyse(t, c, plan.Default())
-	r.Title, r.Model, r.ID, r.Notices = text, text, text, []string{text}
+	r.Title = text
+	r.Model = text
+	r.ID = text
+	r.Notices = []string{text}
 	return r
 }

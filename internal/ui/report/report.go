@@ -1,4 +1,5 @@
-// Package report works out what fills a session's context, and shows it on a terminal or as a web page.
+// Package report answers what fills a session's context: how many tokens the person, the agent and each tool put
+// there, how it grew, and which results a cut would take or keep, and why. It shows that on a terminal or as a web page.
 package report
 
 import (

@@ -21,7 +21,8 @@ func checkViews(t *testing.T, r *Report) {
 	t.Helper()
 	text := asText(t, r, false)
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); termtext.Width(line) > columns || termtext.Safe(line) != line {
+		line = strings.TrimSuffix(line, "\n")
+		if termtext.Width(line) > columns || termtext.Safe(line) != line {
 			t.Errorf("this line is too wide, or unsafe: %q", line)
 		}
 	}
@@ -92,7 +93,8 @@ func TestWideAndControlCharactersStayInTheirColumns(t *testing.T) {
 
 func TestTheDemoHasACompactionAndCuts(t *testing.T) {
 	r := analyse(t, sample.Demo(), plan.Default())
-	line, c := r.Timeline, r.chart()
+	line := r.Timeline
+	c := r.chart()
 	if line.compactions() != 1 || len(line.Cuts) < 3 || line.Auto.Peak >= line.Recorded.Peak {
 		t.Errorf("%d compactions, %d cuts, and the totals %+v and %+v", line.compactions(), len(line.Cuts), line.Recorded, line.Auto)
 	}
@@ -108,7 +110,8 @@ func TestTheDemoHasACompactionAndCuts(t *testing.T) {
 }
 
 func TestACompactionAfterTheLastRequestIsMarked(t *testing.T) {
-	c, format := sample.Work(1, 5), formattest.All[0]
+	c := sample.Work(1, 5)
+	format := formattest.All[0]
 	c.Steps[4].Compact = true
 	data := format.Bytes(t, c)
 	summary := bytes.Index(data, []byte(sample.CompactSummary))
@@ -121,10 +124,13 @@ func TestACompactionAfterTheLastRequestIsMarked(t *testing.T) {
 
 func TestEachResultHasItsReason(t *testing.T) {
 	c := sample.Work(1, 120)
-	c.Steps[0].Calls[0].Tool, c.Steps[1].Calls[0].Output, c.Steps[2].Calls[0].Tool = "AskUserQuestion", "ok", "Precious"
+	c.Steps[0].Calls[0].Tool = "AskUserQuestion"
+	c.Steps[1].Calls[0].Output = "ok"
+	c.Steps[2].Calls[0].Tool = "Precious"
 	last := c.Results()[len(c.Results())-1]
 	policy := plan.Default()
-	policy.Protect, policy.Floor = []string{"Precious"}, 80_000
+	policy.Protect = []string{"Precious"}
+	policy.Floor = 80_000
 	expect := func(call sample.Call, want Disposition) {
 		t.Helper()
 		results := analyse(t, c, policy).Results
@@ -162,7 +168,8 @@ func TestAFileIsTheSameHoweverItIsNamedOrRead(t *testing.T) {
 		{Tool: "Edit", Input: sample.Input{Path: "b.go"}},
 		{Tool: "Read", Input: sample.Input{Path: "b.go"}, Failed: true},
 	} {
-		call.ID, call.Output = strings.Repeat("c", i+1), strings.Repeat("x", 400)
+		call.ID = strings.Repeat("c", i+1)
+		call.Output = strings.Repeat("x", 400)
 		c.Steps[0].Calls = append(c.Steps[0].Calls, call)
 	}
 	if got := analyse(t, c, plan.Default()).Rereads; !slices.Equal(got, []Reread{{"a.go", 2, 200}}) {

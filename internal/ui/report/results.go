@@ -68,7 +68,8 @@ func (r *Report) listResults(t *engine.Transcript, sizes []int64, dispositions [
 			r.countReads(files, call.Reads, sizes[i])
 		}
 	}
-	r.Tools, r.Rereads = byTool(r.Results), rereads(files)
+	r.Tools = byTool(r.Results)
+	r.Rereads = rereads(files)
 	return nil
 }
 
@@ -100,14 +101,17 @@ func rereads(files map[string]Reread) []Reread {
 }
 
 func byTool(results []Result) []Tool {
-	tools, position := []Tool{}, map[string]int{}
+	tools := []Tool{}
+	position := map[string]int{}
 	for _, result := range results {
 		if _, known := position[result.Tool]; !known {
-			position[result.Tool], tools = len(tools), append(tools, Tool{Name: result.Tool})
+			position[result.Tool] = len(tools)
+			tools = append(tools, Tool{Name: result.Tool})
 		}
 		tool := &tools[position[result.Tool]]
 		tool.Results++
-		if tool.Tokens = limits.Add(tool.Tokens, result.Tokens); result.Elided {
+		tool.Tokens = limits.Add(tool.Tokens, result.Tokens)
+		if result.Elided {
 			tool.Elided = limits.Add(tool.Elided, result.Tokens)
 		}
 	}

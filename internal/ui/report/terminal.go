@@ -79,7 +79,8 @@ func (t *terminal) table(heading string, rows [][]string, right []int, last func
 
 func (t *terminal) context() {
 	const gauge = 36
-	heading, sizes := "Context, in tokens", []int64{t.Tokens, t.Peak}
+	heading := "Context, in tokens"
+	sizes := []int64{t.Tokens, t.Peak}
 	if !t.Reported {
 		heading += " estimated from bytes"
 	}
@@ -108,10 +109,12 @@ func cells(part, whole int64, room int) int {
 // sparkline draws the largest prompt of each stretch of requests, in at most room cells.
 func sparkline(requests []Request, room int) string {
 	levels := []rune("▁▂▃▄▅▆▇█")
-	peaks, peak := make([]int64, min(room, len(requests))), int64(0)
+	peaks := make([]int64, min(room, len(requests)))
+	peak := int64(0)
 	for i, request := range requests {
 		cell := i * len(peaks) / len(requests)
-		peaks[cell], peak = max(peaks[cell], request.Recorded), max(peak, request.Recorded)
+		peaks[cell] = max(peaks[cell], request.Recorded)
+		peak = max(peak, request.Recorded)
 	}
 	var line strings.Builder
 	for _, tokens := range peaks {
@@ -122,7 +125,8 @@ func sparkline(requests []Request, room int) string {
 
 func (t *terminal) breakdown() {
 	const longestTool = 20
-	bars, heading := t.bars(listed), "What fills it"
+	bars := t.bars(listed)
+	heading := "What fills it"
 	var rows [][]string
 	var largest int64
 	for _, b := range bars {
@@ -130,14 +134,16 @@ func (t *terminal) breakdown() {
 		if b.Results > 0 {
 			label = fmt.Sprintf("%s%s ×%d", indent, termtext.FitEnd(label, longestTool), b.Results)
 		}
-		rows, largest = append(rows, []string{label, termtext.Count(b.Tokens), percent(b.Tokens, t.Tokens)}), max(largest, b.Tokens)
+		rows = append(rows, []string{label, termtext.Count(b.Tokens), percent(b.Tokens, t.Tokens)})
+		largest = max(largest, b.Tokens)
 	}
 	if t.Plan.Elided > 0 {
 		heading += " (░ is what apply would elide)"
 	}
 	t.table(heading, rows, []int{1, 2}, func(row, room int) string {
 		b := bars[row]
-		full, kept := cells(b.Tokens, largest, room), cells(b.Tokens-b.Elided, largest, room)
+		full := cells(b.Tokens, largest, room)
+		kept := cells(b.Tokens-b.Elided, largest, room)
 		if full == 0 && b.Tokens > 0 {
 			return t.paint(b.Kind, "▏")
 		}

@@ -35,7 +35,8 @@ func (r *Report) replay(ctx context.Context, t *engine.Transcript, policy plan.P
 	if err != nil {
 		return err
 	}
-	policy.Enabled, policy.Strategy = true, plan.Auto
+	policy.Enabled = true
+	policy.Strategy = plan.Auto
 	auto, err := recording.Run(ctx, policy)
 	if err != nil {
 		return err
@@ -45,7 +46,8 @@ func (r *Report) replay(ctx context.Context, t *engine.Transcript, policy plan.P
 		r.Timeline.Requests[i] = Request{request.At, request.Recorded, request.Sent, request.Compacted}
 	}
 	r.Timeline.EndsCompacted = len(t.Requests) == 0 && r.Timeline.compactions() < len(t.Earlier)
-	r.Peak, r.Notices = max(r.Peak, recorded.Peak), append(r.Notices, recording.Notices...)
+	r.Peak = max(r.Peak, recorded.Peak)
+	r.Notices = append(r.Notices, recording.Notices...)
 	return nil
 }
 

@@ -16,7 +16,9 @@ func TestNothingOutgrowsItsWidth(t *testing.T) {
 			}
 		}
 	}
-	if start, end := Fit("a/b/名前.go", 7), FitEnd("a/b/名前.go", 7); start != "a/b/名…" || end != "…前.go" {
+	start := Fit("a/b/名前.go", 7)
+	end := FitEnd("a/b/名前.go", 7)
+	if start != "a/b/名…" || end != "…前.go" {
 		t.Errorf("got %q and %q", start, end)
 	}
 }

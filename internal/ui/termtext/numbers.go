@@ -15,16 +15,19 @@ func Plural(n int, noun string) string {
 
 // Count writes a number in three digits or so: 950, 9.5k, 95k, 1.2M.
 func Count(n int64) string {
-	value, unit := float64(n)/1e3, "k"
+	value := float64(n) / 1e3
+	unit := "k"
 	switch {
 	case n < 1000:
 		return fmt.Sprint(n)
 	case n >= 999_500_000_000:
 		return fmt.Sprintf("%.0e", float64(n))
 	case n >= 999_500_000:
-		value, unit = value/1e6, "B"
+		value = value / 1e6
+		unit = "B"
 	case n >= 999_500:
-		value, unit = value/1e3, "M"
+		value = value / 1e3
+		unit = "M"
 	}
 	if value >= 9.95 {
 		return fmt.Sprintf("%.0f%s", value, unit)

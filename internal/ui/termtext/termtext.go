@@ -1,4 +1,6 @@
-// Package termtext makes transcript text safe to show on a terminal and to paste into a shell.
+// Package termtext prepares text for a terminal. A transcript holds whatever a tool printed, including sequences that
+// would control the terminal and characters that are two columns wide. The package makes such text harmless, fits it into
+// columns and tables, quotes it for a shell, and writes counts the same way in every command.
 package termtext
 
 import (
@@ -31,7 +33,8 @@ var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
 func Command(argv ...string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		if words[i] = word; !plainWord.MatchString(word) {
+		words[i] = word
+		if !plainWord.MatchString(word) {
 			words[i] = "'" + strings.ReplaceAll(Safe(word), "'", `'\''`) + "'"
 		}
 	}

@@ -1,0 +1,7 @@
+// Package client starts a coding agent's program (Claude Code, Codex, opencode or another) so that its requests
+// to a model go through gobstopper's proxy. Each program takes its base URL from its own mix of settings files,
+// variables and flags, and the user may already have pointed it at a gateway, which must still get the requests.
+//
+// [Prepare] reads those settings to learn where the requests would have gone, asks for a proxy for each such
+// route, and overrides the base URLs by flags and environment alone. It never writes the client's settings.
+package client
