@@ -43,7 +43,7 @@ func byTheRule(history []gobstopper.Message, s gobstopper.Settings) []gobstopper
 		text := history[i].Text
 		if saves := estimate(text) - estimate(markerFor(text)); saves > 0 && after > s.FloorTokens && i < len(history)-8 {
 			prompt[i].Text = markerFor(text)
-			after = after - saves
+			after -= saves
 		}
 	}
 	if !s.Enabled || before < s.TriggerTokens || before-after < s.MinSavingsTokens {
@@ -62,7 +62,7 @@ func randomCase(r *rand.Rand) (gobstopper.History, gobstopper.Settings) {
 		}
 		m.Text = strings.Repeat([]string{"x", "é", "\n", "🙂", "<"}[r.IntN(5)], []int{0, 75, 76, 77, 700, 4001}[r.IntN(6)])
 		history.Messages = append(history.Messages, m)
-		total = total + estimate(m.Text)
+		total += estimate(m.Text)
 	}
 	s := gobstopper.DefaultSettings()
 	s.Enabled = r.IntN(10) > 0

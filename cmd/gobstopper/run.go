@@ -67,7 +67,7 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, log
 	defer done()
 	log.SetOutput(logFile) // nothing may print over the client's screen
 	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
-	options.Client = client.ClientOf(launch.Argv[0])
+	options.Client = client.NameOf(launch.Argv[0])
 	options.Dir, _ = os.Getwd() // it only labels what is archived
 	proxies := newRunProxies(cmd, options)
 	defer proxies.stop()

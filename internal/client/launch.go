@@ -75,8 +75,8 @@ var wirings = map[string]func(*Launch, context.Context) error{
 	Other:      (*Launch).wireOther,
 }
 
-// ClientOf names the client that a program is: "claude", "codex", "opencode" or [Other].
-func ClientOf(program string) string {
+// NameOf names the client that a program is: "claude", "codex", "opencode" or [Other].
+func NameOf(program string) string {
 	name := strings.ToLower(filepath.Base(program))
 	name = strings.TrimSuffix(name, filepath.Ext(name))
 	if wirings[name] == nil {
@@ -93,7 +93,7 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 	}
 	l := &Launch{options: options, program: program, args: slices.Clone(options.Argv[1:]), env: slices.Clone(options.Env)}
 	l.putSelfOnPath()
-	if err := wirings[ClientOf(options.Argv[0])](l, ctx); err != nil {
+	if err := wirings[NameOf(options.Argv[0])](l, ctx); err != nil {
 		l.Close()
 		return nil, err
 	}

@@ -23,10 +23,10 @@ func Count(n int64) string {
 	case n >= 999_500_000_000:
 		return fmt.Sprintf("%.0e", float64(n))
 	case n >= 999_500_000:
-		value = value / 1e6
+		value /= 1e6
 		unit = "B"
 	case n >= 999_500:
-		value = value / 1e3
+		value /= 1e3
 		unit = "M"
 	}
 	if value >= 9.95 {
