@@ -55,7 +55,7 @@ func settingsFrom(c config.Settings) Settings {
 	return s
 }
 
-// Validate reports a value that is out of range, with its key and the range.
+// Validate reports a value that is out of range, with its key, its field and the range.
 func (s Settings) Validate() error {
 	_, err := s.policy()
 	return err
@@ -64,15 +64,32 @@ func (s Settings) Validate() error {
 func (s Settings) policy() (plan.Policy, error) {
 	c := config.Default()
 	p := &c.Policy
-	p.Enabled, p.Strategy, p.Protect = s.Enabled, plan.Strategy(s.Strategy), s.Protect
-	p.Trigger, p.Floor, p.MinSavings, p.KeepRecent = s.TriggerTokens, s.FloorTokens, s.MinSavingsTokens, s.KeepRecentToolOutputs
+	p.Enabled = s.Enabled
+	p.Strategy = plan.Strategy(s.Strategy)
+	p.Protect = s.Protect
+	p.Trigger = s.TriggerTokens
+	p.Floor = s.FloorTokens
+	p.MinSavings = s.MinSavingsTokens
+	p.KeepRecent = s.KeepRecentToolOutputs
 	switch service := s.Judge.(type) {
 	case HTTPJudge:
 		c.Judge = service.options()
 	case *HTTPJudge:
 		c.Judge = service.options()
 	}
-	return *p, c.Check()
+	return *p, c.CheckFrom(fieldOfKey)
+}
+
+// fieldOfKey names, for an error, the field that holds each key of a settings file.
+var fieldOfKey = map[string]string{
+	"strategy":                 "Settings.Strategy",
+	"trigger_tokens":           "Settings.TriggerTokens",
+	"floor_tokens":             "Settings.FloorTokens",
+	"min_savings_tokens":       "Settings.MinSavingsTokens",
+	"keep_recent_tool_outputs": "Settings.KeepRecentToolOutputs",
+	"protect":                  "Settings.Protect",
+	"judge":                    "HTTPJudge.Backend",
+	"judge_url":                "HTTPJudge.URL",
 }
 
 func (s Settings) judge() judge.Judge {

@@ -1,18 +1,15 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) archiveAddCommand() *cobra.Command {
@@ -26,22 +23,14 @@ func (a *app) archiveAddCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "add every session of every client")
 	hook := cmd.Flags().Bool("hook", false, "add the session that a client's hook names on standard input; always exits with 0")
-	// Wrong usage exits with 2, which from a hook would stop the client's compaction.
-	misused := func(cmd *cobra.Command, err error) error {
-		if !slices.Contains(os.Args, "--hook") {
-			return usageError{err}
-		}
-		notice(cmd, notArchived, err)
-		return nil
-	}
-	cmd.SetFlagErrorFunc(misused)
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		switch {
-		case (len(names) > 0) == (*all || *hook), *hook && (*all || *asJSON):
-			return misused(cmd, errors.New("add takes either SESSION..., --all, or --hook alone"))
-		case *hook:
-			a.addFromHook(cmd)
-			return nil
+		named := len(names) > 0
+		if *hook && !named && !*all && !*asJSON {
+			return a.addFromHook(cmd)
+		}
+		if *hook || named == *all {
+			return usagef("add takes either SESSION..., --all, or --hook alone")
 		}
 		var findErr error
 		if *all {
@@ -76,7 +65,7 @@ func (a *app) allSessions() (names []string, err error) {
 func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, error) {
 	var added []archive.Snapshot
 	var unread []error
-	defer progress(cmd, "Archiving "+plural(len(names), "session"))()
+	defer progress(cmd, "Archiving "+termtext.Plural(len(names), "session"))()
 	err := withArchive(openArchive, func(store *archive.Archive) error {
 		for _, name := range names {
 			s, err := a.open(cmd, name, transcript.Options{})
@@ -85,7 +74,8 @@ func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, err
 				continue
 			}
 			id, err := s.Archive(cmd.Context(), store)
-			if s.Close(); err != nil {
+			s.Close()
+			if err != nil {
 				return fmt.Errorf("%s: %w", s.Path, err)
 			}
 			snapshot, err := store.Snapshot(cmd.Context(), id)
@@ -97,32 +87,4 @@ func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, err
 		return nil
 	})
 	return listSnapshots(added), errors.Join(append(unread, err)...)
-}
-
-const notArchived = "gobstopper: the session was not archived: %v"
-
-// hookPatience is the longest that a client waits for the hook. What was stored by then is not stored again next time.
-const hookPatience = 8 * time.Second
-
-// addFromHook only ever reports on standard error: a client acts on a hook's output, and on an exit status of 2.
-func (a *app) addFromHook(cmd *cobra.Command) {
-	ctx, cancel := context.WithTimeoutCause(cmd.Context(), hookPatience, fmt.Errorf("gave up after %v", hookPatience))
-	defer cancel()
-	done := make(chan error, 1)
-	go func() {
-		name, err := session.NamedByHook(cmd.InOrStdin())
-		if err == nil {
-			_, err = a.addSessions(cmd, []string{name})
-		}
-		done <- err
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if err != nil {
-		notice(cmd, notArchived, err)
-	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // cacheReport says whether resuming a copy now throws away a warm prompt cache.
@@ -16,9 +17,9 @@ type cacheReport struct {
 	cacheLine string
 }
 
-// weighCache fills in the cache's part of the report. A summary alone changes nothing that is cached,
+// addCacheStatus fills in the cache's part of the report. A summary alone changes nothing that is cached,
 // unless thinking is withheld with it.
-func (p *planReport) weighCache(table prices.Table, now time.Time) {
+func (p *planReport) addCacheStatus(table prices.Table, now time.Time) {
 	before := max(p.Before, plan.Measure(&p.session.Segment).Tokens) // elide's count leaves out the fixed prompt
 	w := plan.CacheAt(&p.session.Segment, table.For(p.session.Meta.Model), now, before, before-p.Before+p.After)
 	p.CacheExpires = w.Expires
@@ -30,9 +31,9 @@ func (p *planReport) weighCache(table prices.Table, now time.Time) {
 		p.cacheLine = "already cold, so resuming now loses nothing"
 	default:
 		p.LosesWarmCache = true
-		p.cacheLine = fmt.Sprintf("warm for %s more; resuming now throws it away", plural(int(w.Expires.Sub(now)/time.Minute)+1, "minute"))
+		p.cacheLine = fmt.Sprintf("warm for %s more; resuming now throws it away", termtext.Plural(int(w.Expires.Sub(now)/time.Minute)+1, "minute"))
 		if w.PaysAfter > 0 {
-			p.cacheLine += ", which pays after about " + plural(int(w.PaysAfter), "request")
+			p.cacheLine += ", which pays after about " + termtext.Plural(int(w.PaysAfter), "request")
 		}
 	}
 }

@@ -27,11 +27,13 @@ func (a *app) listCommand() *cobra.Command {
 		Example: "gobstopper list\n\n# Every session of every directory\ngobstopper list --all --limit 0",
 		Args:    cobra.NoArgs,
 	}
-	flags, asJSON := addPolicyFlags(cmd, append(judgeFlags, "mid-turn")...), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd, judgeAndLiveFlags...)
+	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the sessions of every directory")
 	q := catalog.Query{Policy: flags.policy, Cache: catalog.CachePath()}
 	cmd.Flags().BoolVar(&q.Subagents, "subagents", false, "include the transcripts of subagents, as --json does by default")
 	cmd.Flags().IntVar(&q.Limit, "limit", 0, fmt.Sprintf("list only this number of sessions, or all for 0 (default %d on a terminal)", screenful))
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if q.Limit < 0 {
 			return usagef("--limit is %d; it takes a number of sessions, or 0 for all", q.Limit)
@@ -57,12 +59,11 @@ func (a *app) listCommand() *cobra.Command {
 func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 	done := progress(cmd, "Reading new and changed sessions")
 	listing, err := catalog.List(cmd.Context(), a.homes, q)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
-	for _, text := range listing.Notices {
-		notice(cmd, "%s", text)
-	}
+	printNotices(cmd, listing.Notices)
 	if asJSON {
 		return printJSON(cmd, listing)
 	}
@@ -73,13 +74,13 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 		return err
 	}
 	if n := listing.Omitted.Older; n > 0 {
-		notice(cmd, "Not shown: %s (--limit 0).", plural(n, "older session"))
+		notice(cmd, "Not shown: %s (--limit 0).", termtext.Plural(n, "older session"))
 	}
 	if n := listing.Omitted.Subagents; n > 0 {
-		notice(cmd, "Not shown: %s (--subagents).", plural(n, "subagent transcript"))
+		notice(cmd, "Not shown: %s (--subagents).", termtext.Plural(n, "subagent transcript"))
 	}
 	if n := listing.Omitted.Elsewhere; n > 0 {
-		notice(cmd, "Not shown: %s of other directories (--all).", plural(n, "session"))
+		notice(cmd, "Not shown: %s of other directories (--all).", termtext.Plural(n, "session"))
 	}
 	return nil
 }
@@ -87,19 +88,22 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 // tableWidth is 80 columns, or all of a terminal that has more.
 func tableWidth(w io.Writer) int {
 	columns := 0
-	if file, ok := w.(*os.File); ok {
+	if file, ok := w.(openFile); ok {
 		columns, _, _ = term.GetSize(int(file.Fd())) // none, for a pipe
 	}
 	return max(columns, 80)
 }
 
 func sessionTable(sessions []catalog.Summary, withProject bool, width int, now time.Time) string {
-	names, figures, projects := [][]string{{"ID", "CLIENT", "AGE"}}, [][]string{{"CONTEXT", "SAVING"}}, [][]string{{"PROJECT"}}
+	names := [][]string{{"ID", "CLIENT", "AGE"}}
+	figures := [][]string{{"CONTEXT", "SAVING"}}
+	projects := [][]string{{"PROJECT"}}
 	for _, s := range sessions {
 		names = append(names, []string{termtext.Fit(s.ShortID, 36), s.Client, age(now.Sub(s.Modified))})
 		figures = append(figures, []string{countOrDash(s.Tokens), countOrDash(s.Saving)})
 	}
-	left, middle := termtext.Align(names, 2), termtext.Align(figures, 0, 1)
+	left := termtext.Align(names, 2)
+	middle := termtext.Align(figures, 0, 1)
 	room := width - termtext.Width(left[0])
 	if withProject {
 		for _, s := range sessions {
@@ -117,8 +121,12 @@ func sessionTable(sessions []catalog.Summary, withProject bool, width int, now t
 			title = "subagent: " + title
 		}
 		rest := middle[i+1] + termtext.Fit(title, room-len(middle[0]))
-		if s.Error != "" {
-			rest = strings.Join(termtext.Wrap("unreadable: "+s.Error, room), "\n"+strings.Repeat(" ", width-room))
+		nextLine := "\n" + strings.Repeat(" ", width-room)
+		switch {
+		case s.Refused:
+			rest += nextLine + strings.Join(termtext.Wrap(s.Error, room), nextLine)
+		case s.Error != "":
+			rest = strings.Join(termtext.Wrap("unreadable: "+s.Error, room), nextLine)
 		}
 		fmt.Fprintln(&table, left[i+1]+rest)
 	}

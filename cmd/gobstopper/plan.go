@@ -25,8 +25,9 @@ func (a *app) planCommand() *cobra.Command {
 			"gobstopper plan latest --json > plan.json\ngobstopper apply latest --plan plan.json",
 	}
 	asJSON := addJSONFlag(cmd)
-	a.planThen(cmd, func(p *planReport) error {
-		if p.printNotices(cmd); *asJSON {
+	a.runWithPlan(cmd, func(p *planReport) error {
+		printNotices(cmd, p.Notices)
+		if *asJSON {
 			return printJSON(cmd, p)
 		}
 		if err := p.print(cmd.OutOrStdout()); err != nil || p.Status == noPlan {
@@ -69,27 +70,28 @@ type planReport struct {
 	compaction *engine.Compaction
 }
 
-// admitPlan takes a proposal through the gate.
-func admitPlan(s *session.Session, proposal engine.Proposal, policy plan.Policy) (*planReport, error) {
-	compaction, err := s.AdmitPlan(proposal.Edits, policy)
-	if err != nil {
-		return nil, err
-	}
+func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Strategy) *planReport {
+	compaction := admitted.Compaction
 	p := &planReport{
-		Status: planned, Reason: proposal.Reason, Source: s.Path, Client: s.Client(), Strategy: policy.Strategy,
-		Before: compaction.Before, After: compaction.After, Reported: compaction.Reported, Elided: len(compaction.Elided()),
-		Edits: proposal.Edits, Notices: append(s.Warnings(), proposal.Notices...), session: s, compaction: compaction,
+		Status:     planned,
+		Reason:     admitted.Reason,
+		Source:     s.Path,
+		Client:     s.Client(),
+		Strategy:   strategy,
+		Before:     compaction.Before,
+		After:      compaction.After,
+		Reported:   compaction.Reported,
+		Elided:     len(compaction.Elided()),
+		Edits:      admitted.Edits,
+		Notices:    append(s.Warnings(), admitted.Notices...),
+		session:    s,
+		compaction: compaction,
 	}
 	if len(p.Edits) == 0 {
-		p.Status, p.Edits = noPlan, []transcript.Edit{}
+		p.Status = noPlan
+		p.Edits = []transcript.Edit{}
 	}
-	return p, nil
-}
-
-func (p *planReport) printNotices(cmd *cobra.Command) {
-	for _, text := range p.Notices {
-		notice(cmd, "%s", text)
-	}
+	return p
 }
 
 func (p *planReport) print(w io.Writer) error {
@@ -99,17 +101,17 @@ func (p *planReport) print(w io.Writer) error {
 	}
 	rows := [][]string{{"Session", cmp.Or(p.session.Meta.Title, p.Source) + " (" + p.Client + ")"}, {"Context", p.contextLine()}}
 	if p.Elided > 0 {
-		rows = append(rows, []string{"Elided", plural(p.Elided, "stale result")})
+		rows = append(rows, []string{"Elided", termtext.Plural(p.Elided, "stale result")})
 		rows = append(rows, p.byTool()...)
 	}
 	if what := controls[p.compaction.Control()]; what != "" {
 		rows = append(rows, []string{"Plan", what})
 	}
 	if summary := p.compaction.Summary(); summary != "" {
-		rows = append(rows, []string{"Summary", plural(len(summary), "byte") + " appended"})
+		rows = append(rows, []string{"Summary", termtext.Plural(len(summary), "byte") + " appended"})
 	}
 	if n := p.compaction.Withheld; n > 0 && p.compaction.Control() == "" {
-		rows = append(rows, []string{"Thinking", plural(n, "block") + " withheld, as the provider would refuse them after an edit"})
+		rows = append(rows, []string{"Thinking", termtext.Plural(n, "block") + " withheld, as the provider would refuse them after an edit"})
 	}
 	if p.cacheLine != "" {
 		rows = append(rows, []string{"Cache", p.cacheLine})
@@ -135,7 +137,8 @@ func (p *planReport) contextLine() string {
 // byTool returns a row for each of the tools that gave most of what is elided.
 func (p *planReport) byTool() [][]string {
 	const listed = 5
-	results, bytes := map[string]int{}, map[string]int64{}
+	results := map[string]int{}
+	bytes := map[string]int64{}
 	for _, r := range p.compaction.Elided() {
 		item := &p.session.Items[r.Item]
 		results[item.Tool]++

@@ -4,12 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"strings"
-	"text/tabwriter"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -32,29 +28,19 @@ func notice(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintln(cmd.ErrOrStderr(), termtext.Safe(fmt.Sprintf(format, args...)))
 }
 
-// printTable writes rows as aligned columns. A cell can't break its line or control the terminal.
-func printTable(w io.Writer, rows [][]string) error {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = termtext.Line(cell)
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
+func printNotices(cmd *cobra.Command, notices []string) {
+	for _, text := range notices {
+		notice(cmd, "%s", text)
 	}
-	return table.Flush()
 }
 
-// plural is "1 result" or "1,234 results".
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
+func printTable(w io.Writer, rows [][]string) error {
+	_, err := io.WriteString(w, termtext.Table(rows))
+	return err
 }
 
 func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+	file, ok := w.(openFile)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
@@ -65,10 +51,12 @@ func progress(cmd *cobra.Command, doing string) (done func()) {
 	if !isTerminal(w) {
 		return func() {}
 	}
-	stop, stopped := make(chan struct{}), make(chan struct{})
+	stop := make(chan struct{})
+	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		ticker, start := time.NewTicker(500*time.Millisecond), time.Now()
+		ticker := time.NewTicker(500 * time.Millisecond)
+		start := time.Now()
 		defer ticker.Stop()
 		for {
 			select {
@@ -80,5 +68,8 @@ func progress(cmd *cobra.Command, doing string) (done func()) {
 			}
 		}
 	}()
-	return func() { close(stop); <-stopped }
+	return func() {
+		close(stop)
+		<-stopped
+	}
 }

@@ -55,9 +55,11 @@ func (f *proxyFlags) options(w io.Writer) (options proxy.Options, done func(), e
 		return options, nil, usagef("--strategy native is for saved sessions; the proxy takes auto, elide or server")
 	}
 	options = proxy.Options{Settings: live.For, Log: logger, Shadow: *f.shadow}
-	if options.Archive, err = openArchive(); err != nil {
+	options.Archive, err = openArchive()
+	if err != nil {
 		logger.Printf("The archive can't be written, so no new cuts will be made: %v", err)
-		if options.Archive, err = readArchive(); err != nil {
+		options.Archive, err = readArchive()
+		if err != nil {
 			return options, func() {}, nil //nolint:nilerr // the agent works on without cuts
 		}
 	}
@@ -76,6 +78,13 @@ func addListenFlag(cmd *cobra.Command, usage string) *string {
 	return cmd.Flags().String("listen", proxy.DefaultAddress, usage)
 }
 
+func checkListenFlag(address string) error {
+	if err := proxy.CheckAddress(address); err != nil {
+		return usagef("--listen: %w", err)
+	}
+	return nil
+}
+
 func proxyServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
@@ -85,10 +94,11 @@ func proxyServeCommand() *cobra.Command {
 		Example: "gobstopper proxy serve\n\n# Then, in another terminal\nANTHROPIC_BASE_URL=http://" + proxy.DefaultAddress + " claude",
 		Args:    cobra.NoArgs,
 	}
-	flags, address := addProxyFlags(cmd), addListenFlag(cmd, "listen on this loopback address")
+	flags := addProxyFlags(cmd)
+	address := addListenFlag(cmd, "listen on this loopback address")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := proxy.CheckAddress(*address); err != nil {
-			return usagef("--listen: %w", err)
+		if err := checkListenFlag(*address); err != nil {
+			return err
 		}
 		options, done, err := flags.options(cmd.ErrOrStderr())
 		if err != nil {
@@ -105,9 +115,9 @@ func proxyServeCommand() *cobra.Command {
 			return err
 		}
 		if totals := p.Totals(); options.Shadow {
-			options.Log.Printf("Stopped after %s. Without --shadow, %s would have been elided.", plural(totals.Requests, "request"), plural(totals.WouldElide, "output"))
+			options.Log.Printf("Stopped after %s. Without --shadow, %s would have been elided.", termtext.Plural(totals.Requests, "request"), termtext.Plural(totals.WouldElide, "output"))
 		} else {
-			options.Log.Printf("Stopped after %s. %s", plural(totals.Requests, "request"), marker.Notice(totals.Elided))
+			options.Log.Printf("Stopped after %s. %s", termtext.Plural(totals.Requests, "request"), marker.Notice(totals.Elided))
 		}
 		return nil
 	}

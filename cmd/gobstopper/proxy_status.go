@@ -34,17 +34,23 @@ func proxyStatusCommand() *cobra.Command {
 		Long:  "Lists the conversations of the standing proxy and of `gobstopper run`, newest first.",
 		Args:  cobra.NoArgs,
 	}
-	asJSON, address := addJSONFlag(cmd), addListenFlag(cmd, "ask the standing proxy at this `address`")
+	asJSON := addJSONFlag(cmd)
+	address := addListenFlag(cmd, "ask the standing proxy at this `address`")
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every conversation, not just the newest %d", newest))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := proxy.CheckAddress(*address); err != nil {
-			return usagef("--listen: %w", err)
+		if err := checkListenFlag(*address); err != nil {
+			return err
 		}
 		status, err := proxy.Ask(cmd.Context(), *address)
-		if failure, _ := errors.AsType[*net.OpError](err); err != nil && (failure == nil || failure.Op != "dial") {
+		failure, isNetwork := errors.AsType[*net.OpError](err)
+		nobodyListens := isNetwork && failure.Op == "dial"
+		if err != nil && !nobodyListens {
 			notice(cmd, "warning: %v", err)
 		}
-		report := proxyReport{*address, err == nil, status.Started, status.Shadow, status.Totals, append([]proxy.Conversation{}, status.Conversations...)}
+		report := proxyReport{
+			Listen: *address, Running: err == nil, Started: status.Started, Shadow: status.Shadow, Totals: status.Totals,
+			Conversations: append([]proxy.Conversation{}, status.Conversations...),
+		}
 		err = withArchive(readArchive, func(store *archive.Archive) (err error) {
 			report.Conversations, err = proxy.Conversations(cmd.Context(), store, status.Conversations)
 			return err
@@ -54,7 +60,7 @@ func proxyStatusCommand() *cobra.Command {
 		}
 		if more := len(report.Conversations) - newest; more > 0 && !*all {
 			report.Conversations = report.Conversations[:newest]
-			defer notice(cmd, "Not shown: %s; --all lists them.", plural(more, "older conversation"))
+			defer notice(cmd, "Not shown: %s; --all lists them.", termtext.Plural(more, "older conversation"))
 		}
 		if *asJSON {
 			return printJSON(cmd, report)
@@ -71,7 +77,7 @@ func (r proxyReport) print(w io.Writer) error {
 	}
 	if r.Running {
 		fmt.Fprintf(w, "A proxy is listening on %s%s. It started %s: %s, %s, %s.\n", r.Listen, mode, humanize.Time(r.Started),
-			plural(r.Totals.Requests, "request"), plural(r.Totals.Cuts, "cut"), plural(r.Totals.Notices, "notice"))
+			termtext.Plural(r.Totals.Requests, "request"), termtext.Plural(r.Totals.Cuts, "cut"), termtext.Plural(r.Totals.Notices, "notice"))
 	} else {
 		fmt.Fprintf(w, "No standing proxy is listening on %s.\n", r.Listen)
 	}
@@ -82,9 +88,12 @@ func (r proxyReport) print(w io.Writer) error {
 	rows := [][]string{{"SESSION", "CLIENT", "LAST USED", "REQUESTS", "CUTS", "ELIDED", "CONTEXT", "INPUT TOKENS", "CACHE HITS"}}
 	var remarks []string
 	for _, c := range r.Conversations {
-		context, input, hits := "-", "-", "-"
+		context := "-"
+		input := "-"
+		hits := "-"
 		if c.InputTokens > 0 {
-			context, input = humanize.Comma(c.ContextTokens), humanize.Comma(c.InputTokens)
+			context = humanize.Comma(c.ContextTokens)
+			input = humanize.Comma(c.InputTokens)
 			hits = fmt.Sprintf("%.1f%%", 100*float64(c.CachedTokens)/float64(c.InputTokens))
 		}
 		rows = append(rows, []string{c.Session, c.Client, humanize.Time(c.LastUsed), humanize.Comma(int64(c.Requests)),
@@ -105,16 +114,16 @@ func (r proxyReport) print(w io.Writer) error {
 func remarksOn(c proxy.Conversation) []string {
 	var lines []string
 	if cut := c.LastCut; cut != nil {
-		lines = append(lines, fmt.Sprintf("  last cut %s, of %s: %s", humanize.Time(cut.At), plural(cut.Results, "result"), cut.Reason))
+		lines = append(lines, fmt.Sprintf("  last cut %s, of %s: %s", humanize.Time(cut.At), termtext.Plural(cut.Results, "result"), cut.Reason))
 	}
 	if c.Caution != "" {
 		lines = append(lines, "  "+c.Caution)
 	}
 	if c.ShadowCuts > 0 {
-		lines = append(lines, fmt.Sprintf("  shadow: %s would have sent an estimated %s fewer input tokens", plural(c.ShadowCuts, "cut"), humanize.Comma(c.ShadowTokens)))
+		lines = append(lines, fmt.Sprintf("  shadow: %s would have sent an estimated %s fewer input tokens", termtext.Plural(c.ShadowCuts, "cut"), humanize.Comma(c.ShadowTokens)))
 	}
 	if c.Unreported > 0 {
-		lines = append(lines, fmt.Sprintf("  the provider reported no usage for %s, so cuts there went by estimates", plural(c.Unreported, "request")))
+		lines = append(lines, fmt.Sprintf("  the provider reported no usage for %s, so cuts there went by estimates", termtext.Plural(c.Unreported, "request")))
 	}
 	return lines
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +26,8 @@ func (a *app) replayCommand() *cobra.Command {
 			"output, in the 20 steps after a cut, that were still in its prompt.",
 		Example: "gobstopper replay latest\n\n# Every session on this machine, allowing cuts inside a turn\ngobstopper replay --all --mid-turn",
 	}
-	flags, asJSON := addPolicyFlags(cmd, judgeFlags...), addJSONFlag(cmd)
+	flags := addPolicyFlags(cmd, judgeFlags...)
+	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "replay every session of every client")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		if *all == (len(args) > 0) {
@@ -35,6 +35,7 @@ func (a *app) replayCommand() *cobra.Command {
 		}
 		return nil
 	}
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		policy, err := flags.policy("")
 		if err != nil {
@@ -68,12 +69,15 @@ func (a *app) entries(cmd *cobra.Command, names []string) ([]session.Entry, erro
 		}
 		return entries, nil
 	}
-	dir, err := os.Getwd()
-	entries := make([]session.Entry, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		entries[i], err = a.homes.Resolve(names[i], dir)
+	var entries []session.Entry
+	for _, name := range names {
+		entry, err := a.resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
 	}
-	return entries, err
+	return entries, nil
 }
 
 type replayReport struct {
@@ -96,12 +100,10 @@ type replayed struct {
 func (a *app) replayAll(cmd *cobra.Command, entries []session.Entry, flags *policyFlags, found bool) (*replayReport, error) {
 	report := &replayReport{Assumptions: replayAssumptions, Sessions: []replayed{}}
 	var notices []string
-	done := progress(cmd, "Replaying "+plural(len(entries), "session"))
+	done := progress(cmd, "Replaying "+termtext.Plural(len(entries), "session"))
 	defer func() {
 		done()
-		for _, text := range notices {
-			notice(cmd, "%s", text)
-		}
+		printNotices(cmd, notices)
 	}()
 	for _, entry := range entries {
 		r, err := a.replay(cmd.Context(), entry, flags)
@@ -133,7 +135,8 @@ func (a *app) replay(ctx context.Context, entry session.Entry, flags *policyFlag
 	}
 	recording := replay.New(s.Transcript, settings.Models)
 	r := replayed{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title, Notices: append([]string{}, recording.Notices...)}
-	if r.Comparison, r.Cuts, err = recording.Compare(ctx, settings.Policy); err != nil {
+	r.Comparison, r.Cuts, err = recording.Compare(ctx, settings.Policy)
+	if err != nil {
 		return replayed{}, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	return r, nil
@@ -141,13 +144,15 @@ func (a *app) replay(ctx context.Context, entry session.Entry, flags *policyFlag
 
 func (r *replayReport) print(w io.Writer) error {
 	if r.Total.Requests == 0 {
-		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", plural(len(r.Sessions), "session"))
+		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", termtext.Plural(len(r.Sessions), "session"))
 		return err
 	}
-	heading, details := plural(len(r.Sessions), "session"), r.sessionRows()
+	heading := termtext.Plural(len(r.Sessions), "session")
+	details := r.sessionRows()
 	if len(r.Sessions) == 1 {
 		s := r.Sessions[0]
-		heading, details = termtext.Line(cmp.Or(s.Title, s.Path))+" ("+s.Client+")", cutRows(s.Cuts)
+		heading = termtext.Line(cmp.Or(s.Title, s.Path)) + " (" + s.Client + ")"
+		details = cutRows(s.Cuts)
 	}
 	if len(details) > 1 {
 		if err := printTable(w, details); err != nil {
@@ -155,7 +160,7 @@ func (r *replayReport) print(w io.Writer) error {
 		}
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "%s, %s\n", heading, plural(r.Total.Requests, "request"))
+	fmt.Fprintf(w, "%s, %s\n", heading, termtext.Plural(r.Total.Requests, "request"))
 	t := r.Total
 	if err := printTable(w, [][]string{
 		{"", "TOKENS SENT", "PEAK", "INPUT COST", "CHANGE", "CUTS", "RECALL"},

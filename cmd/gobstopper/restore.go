@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/restore"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) restoreCommand() *cobra.Command {
@@ -26,6 +27,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	}
 	asJSON := addJSONFlag(cmd)
 	out := addOutputFlag(cmd, "out", "write the exact original to this file, and nothing else")
+	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		open := changeArchive
 		if *out != "" {
@@ -36,9 +38,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, text := range result.Notices {
-				notice(cmd, "%s", text)
-			}
+			printNotices(cmd, result.Notices)
 			if *asJSON {
 				return printJSON(cmd, result)
 			}
@@ -56,7 +56,8 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 		return nil, err
 	}
 	defer release()
-	if name, err = spellOutLatest(ctx, store, name); err != nil {
+	name, err = resolveLatest(ctx, store, name)
+	if err != nil {
 		return nil, err
 	}
 	snapshot, err := store.Find(ctx, name)
@@ -69,8 +70,8 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 	return restore.Session(ctx, store, a.homes, snapshot)
 }
 
-// spellOutLatest turns the name "latest" into the id of this directory's last snapshot.
-func spellOutLatest(ctx context.Context, store *archive.Archive, name string) (string, error) {
+// resolveLatest turns the name "latest" into the id of this directory's last snapshot.
+func resolveLatest(ctx context.Context, store *archive.Archive, name string) (string, error) {
 	if name != "latest" {
 		return name, nil
 	}
@@ -90,7 +91,7 @@ func printRestored(cmd *cobra.Command, r *restore.Result) error {
 	label := map[restore.Status]string{restore.Restored: "Restored", restore.Present: "Still there", restore.Copied: "Written"}
 	rows := [][]string{{"Snapshot", r.Snapshot}, {label[r.Status], r.Path}}
 	if r.SideFiles > 0 {
-		rows = append(rows, []string{"Beside it", plural(r.SideFiles, "side file")})
+		rows = append(rows, []string{"Beside it", termtext.Plural(r.SideFiles, "side file")})
 	}
 	if err := printTable(cmd.OutOrStdout(), rows); err != nil || r.Resume == nil {
 		return err

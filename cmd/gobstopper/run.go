@@ -14,6 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/proxy"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) runCommand() *cobra.Command {
@@ -38,6 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags := addProxyFlags(cmd)
 	withMCP := cmd.Flags().Bool("mcp", false, "give the agent gobstopper's MCP tools for this run")
 	logPath := cmd.Flags().String("log", "", "append the proxy's log to this file (default run.log, beside the archive)")
+	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		self, err := os.Executable()
 		if err != nil {
@@ -45,7 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 		}
 		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv}
 		if *withMCP {
-			launch.MCP = []string{"mcp"}
+			launch.MCP = a.mcpArguments(flags.policyFlags)
 		}
 		logFile, err := openRunLog(cmd, *logPath)
 		if err != nil {
@@ -57,17 +59,6 @@ func (a *app) runCommand() *cobra.Command {
 	return cmd
 }
 
-// homeVariables hand --claude-home and --codex-home to the client.
-func (a *app) homeVariables() []string {
-	var variables []string
-	for name, dir := range map[string]string{"CLAUDE_CONFIG_DIR": a.homes.Claude, "CODEX_HOME": a.homes.Codex} {
-		if full, err := filepath.Abs(dir); dir != "" && err == nil {
-			variables = append(variables, name+"="+full)
-		}
-	}
-	return variables
-}
-
 func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, logFile *os.File) error {
 	options, done, err := flags.options(logFile)
 	if err != nil {
@@ -76,7 +67,7 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, log
 	defer done()
 	log.SetOutput(logFile) // nothing may print over the client's screen
 	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
-	options.Client = client.ClientOf(launch.Argv[0])
+	options.Client = client.NameOf(launch.Argv[0])
 	options.Dir, _ = os.Getwd() // it only labels what is archived
 	proxies := newRunProxies(cmd, options)
 	defer proxies.stop()
@@ -118,10 +109,10 @@ func runSummary(totals proxy.Totals, shadow bool, logPath string) []string {
 		lines[0] = "warning: no request came through gobstopper. If the client did use a model, it went another way, " +
 			"such as Bedrock, Vertex, or a base URL in managed settings."
 	case shadow:
-		lines = append(lines, fmt.Sprintf("Without --shadow, %s would have been elided; see `gobstopper proxy status`.", plural(totals.WouldElide, "output")))
+		lines = append(lines, fmt.Sprintf("Without --shadow, %s would have been elided; see `gobstopper proxy status`.", termtext.Plural(totals.WouldElide, "output")))
 	}
 	if totals.Notices > 0 {
-		lines = append(lines, fmt.Sprintf("warning: the proxy logged %s in %s", plural(totals.Notices, "notice"), logPath))
+		lines = append(lines, fmt.Sprintf("warning: the proxy logged %s in %s", termtext.Plural(totals.Notices, "notice"), logPath))
 	}
 	return lines
 }
@@ -135,7 +126,8 @@ func openRunLog(cmd *cobra.Command, path string) (*os.File, error) {
 	path, err := usualRunLog()
 	if err == nil {
 		var file *os.File
-		if file, err = os.OpenFile(path, mode, 0o600); err == nil {
+		file, err = os.OpenFile(path, mode, 0o600)
+		if err == nil {
 			return file, nil
 		}
 	}

@@ -26,13 +26,14 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args:    oneSession,
 	}
 	asJSON := addJSONFlag(cmd)
+	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := a.open(cmd, args[0], transcript.Options{})
 		if err != nil {
 			return err
 		}
 		defer s.Close()
-		report := verifyReport{s.Path, s.Client(), len(s.Findings.Fatal()) == 0, append(transcript.Findings{}, s.Findings...)}
+		report := verifyReport{Source: s.Path, Client: s.Client(), OK: len(s.Findings.Fatal()) == 0, Findings: append(transcript.Findings{}, s.Findings...)}
 		if s.Meta.Subagent {
 			report.Findings.Add(transcript.Warning, "subagent", 0, "this is a subagent's transcript, which can't be resumed alone")
 		}
@@ -65,5 +66,5 @@ func (r verifyReport) print(cmd *cobra.Command, s *session.Session) {
 	default:
 		verdict = "the client would not resume it"
 	}
-	fmt.Fprintf(w, "%s: %s, %s live; %s.\n", termtext.Line(r.Source), r.Client, plural(s.Messages, "message"), verdict)
+	fmt.Fprintf(w, "%s: %s, %s live; %s.\n", termtext.Line(r.Source), r.Client, termtext.Plural(s.Messages, "message"), verdict)
 }

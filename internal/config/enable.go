@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -28,7 +26,7 @@ func SetEnabled(path string, enabled bool) error {
 	if _, err := parseTOML(path, edited); err != nil {
 		return fmt.Errorf("%w; the file was left as it was", err)
 	}
-	return replace(path, edited)
+	return fileio.Replace(path, edited) // a running proxy must never read half of it
 }
 
 // withEnabled returns the document with the value changed or added, however it spells the policy table.
@@ -51,7 +49,8 @@ func withEnabled(data []byte, value string) []byte {
 	}
 	gap := ""
 	if len(data) > 0 {
-		if gap = newline; !bytes.HasSuffix(data, []byte("\n")) {
+		gap = newline
+		if !bytes.HasSuffix(data, []byte("\n")) {
 			gap += newline
 		}
 	}
@@ -72,16 +71,20 @@ func locate(data []byte) places {
 	at := places{header: -1, dotted: -1, inline: -1}
 	var parser unstable.Parser
 	var table []string
-	for parser.Reset(data); parser.NextExpression(); {
+	parser.Reset(data)
+	for parser.NextExpression() {
 		node := parser.Expression()
 		key, offset := keyOf(node)
 		if node.Kind != unstable.KeyValue {
-			if table = key; slices.Equal(key, []string{PolicyTable}) {
+			table = key
+			if slices.Equal(key, []string{PolicyTable}) {
 				at.header = offset
 			}
 			continue
 		}
-		switch key, value := slices.Concat(table, key), node.Value(); {
+		key = slices.Concat(table, key)
+		value := node.Value()
+		switch {
 		case key[0] != PolicyTable:
 		case slices.Equal(key[1:], []string{"enabled"}):
 			at.value = value.Raw
@@ -103,38 +106,10 @@ func locate(data []byte) places {
 // keyOf returns the parts of a header's or a member's key, and where the first of them starts.
 func keyOf(node *unstable.Node) (parts []string, offset int) {
 	for key := node.Key(); key.Next(); {
-		if parts = append(parts, string(key.Node().Data)); len(parts) == 1 {
+		parts = append(parts, string(key.Node().Data))
+		if len(parts) == 1 {
 			offset = int(key.Node().Raw.Offset)
 		}
 	}
 	return parts, offset
-}
-
-// replace writes the file whole or not at all, so that a running proxy never reads half of it. A link stays a link.
-func replace(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	// This creates a missing file, and refuses one that its owner has made read-only.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
-	info, statErr := file.Stat()
-	target, linkErr := filepath.EvalSymlinks(path)
-	if err := errors.Join(statErr, linkErr, file.Close()); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(target), ".config-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Chmod(info.Mode().Perm()), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), target)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

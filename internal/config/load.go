@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -32,20 +31,17 @@ func (s Sources) File() string {
 	if s.namesTOML() {
 		return s.Config
 	}
-	base := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(base) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return ""
-		}
-		base = filepath.Join(home, ".config")
+	base, err := fileio.ConfigHome()
+	if err != nil {
+		return ""
 	}
 	return filepath.Join(base, "gobstopper", "config.toml")
 }
 
 // Layers are the sources as they were read.
 type Layers struct {
-	general, above []Assignment
+	// general stands below the table of a client, and overrides above it.
+	general, overrides []Assignment
 	// byProvider holds the tables under [provider].
 	byProvider map[string][]Assignment
 }
@@ -64,7 +60,8 @@ func (s Sources) Load() (*Layers, error) {
 		return nil, err
 	}
 	if s.Config != "" && !s.namesTOML() {
-		if l.above, err = ReadHost(s.Config); err != nil {
+		l.overrides, err = ReadHost(s.Config)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -73,24 +70,27 @@ func (s Sources) Load() (*Layers, error) {
 			return nil, err
 		}
 	}
-	l.above = append(l.above, s.Flags...)
-	if !slices.ContainsFunc(Clients, func(client string) bool { _, err := l.For(client); return err == nil }) {
-		_, err := l.For("")
-		return nil, err
+	l.overrides = append(l.overrides, s.Flags...)
+	for _, client := range Clients {
+		if _, err := l.For(client); err == nil {
+			return l, nil
+		}
 	}
-	return l, nil
+	_, err = l.For("")
+	return nil, err
 }
 
 // For returns the settings in effect for a client: "claude", "codex", or anything else for none in particular.
 func (l *Layers) For(client string) (Settings, error) {
-	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.above))
+	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.overrides))
 }
 
 // EveryClient is For each of Clients.
 func (l *Layers) EveryClient() (all map[string]Settings, err error) {
 	all = map[string]Settings{}
 	for _, client := range Clients {
-		if all[client], err = l.For(client); err != nil {
+		all[client], err = l.For(client)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -107,5 +107,5 @@ func Resolve(assignments []Assignment) (Settings, error) {
 		}
 		s.origins[a.Key.Name] = a.Origin
 	}
-	return s, s.Check()
+	return s, s.CheckFrom(s.origins)
 }

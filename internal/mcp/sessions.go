@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -41,22 +42,26 @@ type listOutput struct {
 }
 
 func (c *Config) list(ctx context.Context, in listInput) ([]sdk.Content, error) {
-	limit := bounded(in.Limit, 20, 200)
-	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.sees, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true})
+	limit := limitOrDefault(in.Limit, 20, 200)
+	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.isVisible, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true})
 	if err != nil {
 		return nil, err
 	}
-	sessions, positions := []listed{}, map[string]int{}
+	sessions := []listed{}
+	positions := map[string]int{}
 	for i, s := range saved.Sessions {
 		positions[s.ID] = i
-		sessions = append(sessions, listed{s.ID, s.Client, s.Title, s.Dir, s.Modified.UTC(), s.Tokens, s.Saving, s.Error, true, false})
+		sessions = append(sessions, listed{
+			ID: s.ID, Client: s.Client, Title: s.Title, Dir: s.Dir, Modified: s.Modified.UTC(),
+			Tokens: s.Tokens, Saving: s.Saving, Error: s.Error, Saved: true,
+		})
 	}
 	err = c.withArchive(func(store *archive.Archive) error {
 		snapshots, err := store.Snapshots(ctx)
 		for _, s := range snapshots {
 			if i, known := positions[s.Session]; known {
 				sessions[i].Archived = true
-			} else if !s.Subagent && c.sees(s.Dir) {
+			} else if !s.Subagent && c.isVisible(s.Dir) {
 				positions[s.Session] = len(sessions)
 				sessions = append(sessions, listed{ID: s.Session, Client: s.Client, Title: s.Title, Dir: s.Dir, Modified: cmp.Or(s.Updated, s.Added.UTC()), Archived: true})
 			}
@@ -96,23 +101,20 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 		return nil, err
 	}
 	defer s.Close()
-	if !c.sees(s.Meta.Dir) {
+	if !c.isVisible(s.Meta.Dir) {
 		return nil, outside(name)
 	}
 	policy, err := c.Policy(s.Client())
 	if err != nil {
 		return nil, err
 	}
-	proposal, err := s.Propose(ctx, policy)
+	planned, err := s.Plan(ctx, session.PlanRequest{Policy: policy})
 	if err != nil {
 		return nil, err
 	}
-	compaction, err := s.AdmitPlan(proposal.Edits, policy)
-	if err != nil {
-		return nil, err
-	}
-	out := planOutput{s.Meta.ID, "planned", proposal.Reason, compaction.Before, compaction.After, len(compaction.Elided())}
-	if len(proposal.Edits) == 0 {
+	cut := planned.Compaction
+	out := planOutput{Session: s.Meta.ID, Status: "planned", Reason: planned.Reason, Before: cut.Before, After: cut.After, Elided: len(cut.Elided())}
+	if len(planned.Edits) == 0 {
 		out.Status = "no_plan"
 	}
 	return historicalJSON(out, "")

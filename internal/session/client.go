@@ -1,13 +1,13 @@
-// Package session is the end of the road for saved sessions: it finds them in
-// the clients' folders, opens them, and puts copies where a client will resume them.
 package session
 
 import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -34,8 +34,8 @@ type client interface {
 	running(s *Session) bool
 	// place returns a fresh id for a copy, and the path at which the client will find it, or "" if it would find none.
 	place(s *Session, now time.Time) (id, path string, err error)
-	// announce tells the client about a copy that was published at that path.
-	announce(c transcript.Copy) error
+	// register tells the client about a copy that was published at that path.
+	register(c transcript.Copy) error
 	// resume is the command that opens the session with this id at this path, or nil if there is none.
 	resume(s *Session, id, path string) []string
 	// compact is the command with which the client compacts the session itself, and what to type once it runs.
@@ -70,11 +70,11 @@ type home struct {
 
 func locate(chosen, variable, standard string) home {
 	user, _ := os.UserHomeDir() // with no home, the folder is looked for in the current one
-	usual := absolute(cmp.Or(os.Getenv(variable), filepath.Join(user, standard)))
-	if chosen == "" || absolute(chosen) == usual {
+	usual := fileio.Absolute(cmp.Or(os.Getenv(variable), filepath.Join(user, standard)))
+	if chosen == "" || fileio.Absolute(chosen) == usual {
 		return home{dir: usual}
 	}
-	return home{absolute(chosen), []string{"env", variable + "=" + absolute(chosen)}}
+	return home{fileio.Absolute(chosen), []string{"env", variable + "=" + fileio.Absolute(chosen)}}
 }
 
 // holds reports whether path is somewhere under the home's folder sub.
@@ -84,12 +84,5 @@ func (h home) holds(sub, path string) bool {
 }
 
 func (h home) command(argv ...string) []string {
-	return append(h.prefix[:len(h.prefix):len(h.prefix)], argv...)
-}
-
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
+	return slices.Concat(h.prefix, argv)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,19 +17,13 @@ import (
 )
 
 // ErrNoPlace refuses a copy that no client would look for, where no path was given for it.
-var ErrNoPlace = errors.New("say where it goes with --out FILE")
+// The caller ends the sentence with its own way to give one.
+var ErrNoPlace = errors.New("say where it goes")
 
 // Store keeps snapshots.
 type Store interface {
 	// Keep returns the snapshot's id once all of it is durable.
 	Keep(ctx context.Context, snapshot transcript.Snapshot) (string, error)
-}
-
-// Source reads a snapshot's source. It carries the whole snapshot through the library's public
-// interface, whose types can't name it, to the archive on the other side.
-type Source struct {
-	io.Reader
-	Snapshot transcript.Snapshot
 }
 
 // Copy is a published copy of a session.
@@ -55,7 +48,9 @@ func (s *Session) archive(ctx context.Context, store Store, made *Copy, original
 	if err != nil {
 		return "", err
 	}
-	snapshot.Originals, snapshot.CopyID, snapshot.CopyPath = originals, made.ID, made.Path
+	snapshot.Originals = originals
+	snapshot.CopyID = made.ID
+	snapshot.CopyPath = made.Path
 	id, err := store.Keep(ctx, snapshot)
 	if err != nil {
 		return "", fmt.Errorf("can't archive the original: %w", err)
@@ -74,7 +69,7 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 	if out == "" && usual == "" {
 		return nil, fmt.Errorf("%s; %w", s.ExportOnly(), ErrNoPlace)
 	}
-	made := &Copy{ID: id, Title: copyTitle(s.Meta.Title, now), Path: absolute(cmp.Or(out, usual))}
+	made := &Copy{ID: id, Title: copyTitle(s.Meta.Title, now), Path: fileio.Absolute(cmp.Or(out, usual))}
 	if out == "" {
 		if err := os.MkdirAll(filepath.Dir(usual), 0o700); err != nil {
 			return nil, err
@@ -89,11 +84,12 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	if out == "" {
-		if err := s.client.announce(transcript.Copy{ID: id, Title: made.Title, Now: now}); err != nil {
+		if err := s.client.register(transcript.Copy{ID: id, Title: made.Title, Now: now}); err != nil {
 			made.Notices = append(made.Notices, "The copy could not be given its title: "+err.Error())
 		}
 	}
-	switch made.Resume = s.resume(id, made.Path); {
+	made.Resume = s.resume(id, made.Path)
+	switch {
 	case s.Meta.Subagent:
 		made.Notices = append(made.Notices, "This is a subagent's transcript: its copy can't be resumed alone.")
 	case usual == "":
@@ -113,7 +109,7 @@ func copyTitle(title string, now time.Time) string {
 	return strings.TrimSpace(titleSuffix.ReplaceAllString(title, "") + now.Format(" (gobstopper 2006-01-02 15:04)"))
 }
 
-// destination ends the road at a file.
+// destination is the [engine.Destination] of a copy: a draft file, and the store for its original.
 type destination struct {
 	*fileio.Draft
 	session *Session

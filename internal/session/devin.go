@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/format/devin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -34,7 +35,7 @@ func (atifClient) format() recogniser                                { return at
 func (atifClient) find() ([]Entry, error)                            { return nil, nil }
 func (atifClient) sideFiles(*Session) ([]transcript.SideFile, error) { return nil, nil }
 func (atifClient) running(*Session) bool                             { return false }
-func (atifClient) announce(transcript.Copy) error                    { return nil }
+func (atifClient) register(transcript.Copy) error                    { return nil }
 func (atifClient) resume(*Session, string, string) []string          { return nil }
 func (atifClient) compact(*Session) ([]string, string)               { return nil, "" }
 
@@ -50,10 +51,9 @@ type devinClient struct {
 }
 
 func (h Homes) devin() devinClient {
-	user, _ := os.UserHomeDir() // with no home, the folder is looked for in the current one
-	data := cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(user, ".local", "share"))
+	data, _ := fileio.DataHome() // with no home, the folder is looked for in the current one
 	dir := cmp.Or(h.Devin, os.Getenv("DEVIN_DATA_DIR"), filepath.Join(data, "devin", "cli"))
-	return devinClient{store: absolute(filepath.Join(dir, "sessions.db")), reader: h.DevinReader}
+	return devinClient{store: fileio.Absolute(filepath.Join(dir, "sessions.db")), reader: h.DevinReader}
 }
 
 func (devinClient) name() string { return "devin" }
@@ -89,12 +89,12 @@ func (c devinClient) open(store, id string) (*file, error) {
 		return nil, errors.New("only the gobstopper command reads Devin's store; use the file that `devin --export FILE` writes")
 	}
 	f := new(file)
-	rows, err := f.spool(func(w io.Writer) error { return c.reader.Rows(w, absolute(store), id) })
+	rows, err := f.spool(func(w io.Writer) error { return c.reader.Rows(w, fileio.Absolute(store), id) })
 	if err != nil {
 		f.close()
 		return nil, err
 	}
-	f.source = &watched{file: f.spooled[0], size: rows.Size}
+	f.source = &checksummedFile{file: f.spooled[0], size: rows.Size}
 	f.doc = f.source.doc()
 	return f, nil
 }

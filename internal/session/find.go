@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -36,7 +37,8 @@ func (h Homes) Find() ([]Entry, error) {
 	var errs []error
 	for _, c := range h.clients() {
 		found, err := c.find()
-		entries, errs = append(entries, found...), append(errs, err)
+		entries = append(entries, found...)
+		errs = append(errs, err)
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Modified.Compare(a.Modified) })
 	return entries, errors.Join(errs...)
@@ -50,7 +52,8 @@ func findFiles(client, dir string, depth int, idOf func(name string) string) ([]
 	}
 	var entries []Entry
 	for _, child := range children {
-		path, id := filepath.Join(dir, child.Name()), idOf(child.Name())
+		path := filepath.Join(dir, child.Name())
+		id := idOf(child.Name())
 		if id == "" && (depth == 1 || child.Type().IsRegular()) {
 			continue
 		}
@@ -59,7 +62,8 @@ func findFiles(client, dir string, depth int, idOf func(name string) string) ([]
 		case statErr != nil: // a broken link, or deleted just now
 		case info.IsDir() && depth > 1:
 			below, belowErr := findFiles(client, path, depth-1, idOf)
-			entries, err = append(entries, below...), errors.Join(err, belowErr)
+			entries = append(entries, below...)
+			err = errors.Join(err, belowErr)
 		case id != "":
 			entries = append(entries, Entry{Client: client, ID: id, Path: path, Size: info.Size(), Modified: info.ModTime()})
 		}
@@ -74,12 +78,12 @@ var ErrNotFound = errors.New("no such file or session")
 // prefix of an id, or "latest", the newest session of the directory dir.
 func (h Homes) Resolve(name, dir string) (Entry, error) {
 	if info, err := os.Stat(name); err == nil && (!info.IsDir() || strings.ContainsAny(name, `/\`)) {
-		return Entry{Path: absolute(name), Size: info.Size(), Modified: info.ModTime()}, nil
+		return Entry{Path: fileio.Absolute(name), Size: info.Size(), Modified: info.ModTime()}, nil
 	} else if errors.Is(err, fs.ErrPermission) {
 		return Entry{}, err
 	}
 	if store, id, ok := inStore(name); ok {
-		return Entry{Path: absolute(store) + "#" + id}, nil
+		return Entry{Path: fileio.Absolute(store) + "#" + id}, nil
 	}
 	entries, findErr := h.Find()
 	if name == "latest" {
@@ -88,7 +92,7 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 				return entry, nil
 			}
 		}
-		return Entry{}, errors.Join(fmt.Errorf("latest: %w for %s; `gobstopper list --all` shows those of other directories", ErrNotFound, dir), findErr)
+		return Entry{}, errors.Join(findErr, fmt.Errorf("latest: %w for %s", ErrNotFound, dir))
 	}
 	entries = slices.DeleteFunc(entries, func(e Entry) bool { return name == "" || !strings.HasPrefix(e.ID, name) })
 	if exact := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.ID != name }); len(exact) > 0 {
@@ -96,7 +100,7 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 	}
 	switch len(entries) {
 	case 0:
-		return Entry{}, errors.Join(fmt.Errorf("%s: %w; `gobstopper list --all` shows the sessions", name, ErrNotFound), findErr)
+		return Entry{}, errors.Join(findErr, fmt.Errorf("%s: %w", name, ErrNotFound))
 	case 1:
 		return entries[0], nil
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // Breakdown divides the context by where it came from. Its parts add up to the whole.
@@ -44,7 +45,8 @@ func breakDown(s *transcript.Segment, count plan.Count) (Breakdown, []int64) {
 		}
 		if part != nil {
 			sizes[i] = min(int64(float64(count.Rate.Item(item))*scale), b.Other)
-			*part, b.Other = *part+sizes[i], b.Other-sizes[i]
+			*part += sizes[i]
+			b.Other -= sizes[i]
 		}
 	}
 	return b, sizes
@@ -86,9 +88,11 @@ func (r *Report) bars(named int) []bar {
 		}
 		last := &bars[len(bars)-1]
 		if i > named {
-			last.Label = plural(i-named+1, "other tool")
+			last.Label = termtext.Plural(i-named+1, "other tool")
 		}
-		last.Tokens, last.Elided, last.Results = limits.Add(last.Tokens, tool.Tokens), limits.Add(last.Elided, tool.Elided), last.Results+tool.Results
+		last.Tokens = limits.Add(last.Tokens, tool.Tokens)
+		last.Elided = limits.Add(last.Elided, tool.Elided)
+		last.Results += tool.Results
 		bars[results].Elided = limits.Add(bars[results].Elided, tool.Elided)
 	}
 	return bars

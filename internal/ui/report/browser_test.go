@@ -41,7 +41,8 @@ func chromium(t *testing.T, page []byte, open string, args ...string) []byte {
 		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND",
 		"--user-data-dir="+filepath.Join(dir, "profile"), address.String())...)
 	var log strings.Builder
-	cmd.Env, cmd.Stderr = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}, &log
+	cmd.Env = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH")}
+	cmd.Stderr = &log
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("chromium: %v\n%s", err, &log)
@@ -65,9 +66,10 @@ func TestThePageInABrowser(t *testing.T) {
 	dom := chromium(t, asPage(t, r), "driver.html", "--allow-file-access-from-files", "--dump-dom")
 	found := regexp.MustCompile(`(?s)<output>(.*)</output>`).FindSubmatch(dom)
 	var got seen
-	if found == nil || json.Unmarshal([]byte(html.UnescapeString(string(found[1]))), &got) != nil {
+	if found == nil {
 		t.Fatalf("the driver did not finish:\n%s", dom)
 	}
+	check(t, json.Unmarshal([]byte(html.UnescapeString(string(found[1]))), &got))
 
 	t.Run("transcript text stays text", func(t *testing.T) {
 		if got.Heading != hostile || !strings.HasPrefix(got.Title, hostile) || !slices.Contains(got.Subjects, hostile) {
@@ -79,11 +81,11 @@ func TestThePageInABrowser(t *testing.T) {
 	})
 	t.Run("a heading sorts by its column", func(t *testing.T) {
 		for name, compare := range map[string]func(a, b int) int{
-			"at first": func(a, b int) int { return cmp.Compare(r.Results[b-1].Tokens, r.Results[a-1].Tokens) },
-			"tokens":   func(a, b int) int { return cmp.Compare(r.Results[a-1].Tokens, r.Results[b-1].Tokens) },
-			"number":   cmp.Compare[int],
-			"reversed": func(a, b int) int { return b - a },
-			"fate":     func(a, b int) int { return cmp.Compare(r.Results[a-1].Word(), r.Results[b-1].Word()) },
+			"at first":    func(a, b int) int { return cmp.Compare(r.Results[b-1].Tokens, r.Results[a-1].Tokens) },
+			"tokens":      func(a, b int) int { return cmp.Compare(r.Results[a-1].Tokens, r.Results[b-1].Tokens) },
+			"number":      cmp.Compare[int],
+			"reversed":    func(a, b int) int { return b - a },
+			"disposition": func(a, b int) int { return cmp.Compare(r.Results[a-1].Word(), r.Results[b-1].Word()) },
 		} {
 			if order := got.Orders[name]; len(order) != len(r.Results) || !slices.IsSortedFunc(order, compare) {
 				t.Errorf("%s: the order is %v", name, order)

@@ -3,23 +3,39 @@ package report
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
+	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 func check(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
 
 func analyseAs(t testing.TB, format formattest.Format, c sample.Conversation, policy plan.Policy) *Report {
 	t.Helper()
-	r, err := New(t.Context(), formattest.Load(t, format.Format, format.Bytes(t, c)), format.Name(), policy, nil)
+	return analyseFile(t, format.Bytes(t, c), policy)
+}
+
+func analyseFile(t testing.TB, data []byte, policy plan.Policy) *Report {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "session.jsonl")
+	check(t, os.WriteFile(path, data, 0o600))
+	s, err := session.Homes{Claude: dir, Codex: dir}.Open(session.Entry{Path: path}, transcript.Options{Past: true})
+	check(t, err)
+	defer s.Close()
+	r, err := New(t.Context(), s, policy, nil)
 	check(t, err)
 	return r
 }
@@ -51,11 +67,15 @@ func withText(t testing.TB, text string) *Report {
 			if call := &c.Steps[i].Calls[k]; i%2 == 0 && call.Tool == "Read" {
 				call.Input.Path = text
 			} else if i%2 == 0 {
-				call.Tool, call.Input = fmt.Sprint(text, i), sample.Input{Command: text}
+				call.Tool = fmt.Sprint(text, i)
+				call.Input = sample.Input{Command: text}
 			}
 		}
 	}
 	r := analyse(t, c, plan.Default())
-	r.Title, r.Model, r.ID, r.Notices = text, text, text, []string{text}
+	r.Title = text
+	r.Model = text
+	r.ID = text
+	r.Notices = []string{text}
 	return r
 }

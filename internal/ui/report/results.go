@@ -22,7 +22,7 @@ type Result struct {
 	Tokens  int64  `json:"tokens"`
 	Bytes   int64  `json:"bytes"`
 	Failed  bool   `json:"failed"`
-	Fate
+	Disposition
 }
 
 // Tool sums up the results of one tool.
@@ -44,7 +44,7 @@ type Reread struct {
 const longestSubject = 160
 
 // listResults fills in the results, and their sums by tool and by file.
-func (r *Report) listResults(t *engine.Transcript, sizes []int64, fates []Fate) error {
+func (r *Report) listResults(t *engine.Transcript, sizes []int64, dispositions []Disposition) error {
 	r.Results = []Result{}
 	files := map[string]Reread{}
 	for i := range t.Items {
@@ -62,13 +62,14 @@ func (r *Report) listResults(t *engine.Transcript, sizes []int64, fates []Fate) 
 		}
 		r.Results = append(r.Results, Result{
 			Call: item.ID, Tool: cmp.Or(item.Tool, "unknown"), Subject: termtext.Fit(r.local(call.Subject), longestSubject),
-			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Fate: fates[i],
+			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Disposition: dispositions[i],
 		})
 		if !item.Failed {
 			r.countReads(files, call.Reads, sizes[i])
 		}
 	}
-	r.Tools, r.Rereads = byTool(r.Results), rereads(files)
+	r.Tools = byTool(r.Results)
+	r.Rereads = rereads(files)
 	return nil
 }
 
@@ -100,14 +101,17 @@ func rereads(files map[string]Reread) []Reread {
 }
 
 func byTool(results []Result) []Tool {
-	tools, position := []Tool{}, map[string]int{}
+	tools := []Tool{}
+	position := map[string]int{}
 	for _, result := range results {
 		if _, known := position[result.Tool]; !known {
-			position[result.Tool], tools = len(tools), append(tools, Tool{Name: result.Tool})
+			position[result.Tool] = len(tools)
+			tools = append(tools, Tool{Name: result.Tool})
 		}
 		tool := &tools[position[result.Tool]]
 		tool.Results++
-		if tool.Tokens = limits.Add(tool.Tokens, result.Tokens); result.Elided {
+		tool.Tokens = limits.Add(tool.Tokens, result.Tokens)
+		if result.Elided {
 			tool.Elided = limits.Add(tool.Elided, result.Tokens)
 		}
 	}

@@ -16,7 +16,9 @@ func TestNothingOutgrowsItsWidth(t *testing.T) {
 			}
 		}
 	}
-	if start, end := Fit("a/b/名前.go", 7), FitEnd("a/b/名前.go", 7); start != "a/b/名…" || end != "…前.go" {
+	start := Fit("a/b/名前.go", 7)
+	end := FitEnd("a/b/名前.go", 7)
+	if start != "a/b/名…" || end != "…前.go" {
 		t.Errorf("got %q and %q", start, end)
 	}
 }
@@ -32,6 +34,21 @@ func TestCount(t *testing.T) {
 	for n, want := range map[int64]string{0: "0", 999: "999", 1000: "1k", 9540: "9.5k", 9960: "10k", 999_499: "999k", 999_500: "1M", 1_250_001: "1.3M", 2_040_000_000: "2B", 1 << 62: "5e+18"} {
 		if got := Count(n); got != want {
 			t.Errorf("%d is %q, want %q", n, got, want)
+		}
+	}
+}
+
+func TestATableAlignsWideCellsAndKeepsEachRowOnALine(t *testing.T) {
+	got := Table([][]string{{"名前", "two\nlines"}, {"a", "\x1b[2J"}, {"", ""}})
+	if want := "名前  two lines\na     ␛[2J\n\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPlural(t *testing.T) {
+	for n, want := range map[int]string{0: "0 results", 1: "1 result", 1234: "1,234 results"} {
+		if got := Plural(n, "result"); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
