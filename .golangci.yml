@@ -25,47 +25,282 @@ linters:
         - (io.Closer).Close
         - (io.ReadCloser).Close
     depguard:
-      # Imports go downward only. docs/architecture.md has the layers.
+      # All that each folder under internal/ may import. A name stands for the packages below it too, unless it ends in $.
+      # Imports go downward only; docs/architecture.md has the layers.
       rules:
-        vocabulary:
-          list-mode: lax
-          files: ["**/internal/limits/*", "**/internal/transcript/*", "**/internal/jsonspan/*", "**/internal/content/*", "**/internal/marker/*", "!$test"]
+        # The vocabulary.
+        limits:
+          list-mode: strict
+          files: ["**/internal/limits/**", "!$test"]
+          allow: [$gostd]
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        marker:
+          list-mode: strict
+          files: ["**/internal/marker/**", "!$test"]
+          allow: [$gostd]
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        transcript:
+          list-mode: strict
+          files: ["**/internal/transcript/**", "!$test"]
           allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/limits
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        jsonspan:
+          list-mode: strict
+          files: ["**/internal/jsonspan/**", "!$test"]
+          allow:
+            - $gostd
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/go-json-experiment/json
+            - golang.org/x/sys/cpu
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        content:
+          list-mode: strict
+          files: ["**/internal/content/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/client/wording
             - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
-          deny:
-            - {pkg: github.com/gobstopper/gobstopper, desc: layer 0 imports only layer 0}
-        pure:
-          files: ["**/internal/plan/*", "**/internal/admit/*", "**/internal/splice/*", "!$test"]
-          deny:
-            - {pkg: os, desc: the planner and the gate are pure}
-            - {pkg: net, desc: the planner and the gate are pure}
-            - {pkg: github.com/gobstopper/gobstopper/internal/format, desc: the planner and the gate know no format}
-        parts:
-          files: ["**/internal/format/**", "**/internal/plan/*", "**/internal/admit/*", "**/internal/splice/*", "**/internal/archive/**", "**/internal/config/*", "**/internal/engine/judge/*", "!$test", "!**/internal/format/formattest/*"]
-          deny:
-            - {pkg: github.com/gobstopper/gobstopper/internal/engine, desc: the engine is above this layer}
-            - {pkg: github.com/gobstopper/gobstopper/internal/session, desc: the ends are above this layer}
-            - {pkg: github.com/gobstopper/gobstopper/internal/proxy, desc: the ends are above this layer}
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        # The parts.
+        format:
+          list-mode: strict
+          files: ["**/internal/format/**", "!**/formattest/*", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/client/wording
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/format
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/go-json-experiment/json
+            - github.com/google/uuid
+          deny: [{pkg: os, desc: it opens no file}]
+        plan:
+          list-mode: strict
+          files: ["**/internal/plan/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        admit:
+          list-mode: strict
+          files: ["**/internal/admit/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/bmatcuk/doublestar/v4
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        splice:
+          list-mode: strict
+          files: ["**/internal/splice/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit$
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        fileio:
+          list-mode: strict
+          files: ["**/internal/fileio/**", "!$test"]
+          allow:
+            - $gostd
+            - golang.org/x/text
+          deny: [{pkg: net, desc: it opens no socket}]
+        archive:
+          list-mode: strict
+          files: ["**/internal/archive/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/fileio
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/go-json-experiment/json
+            - github.com/klauspost/compress
+            - github.com/zeebo/blake3
+            - golang.org/x/sync
+            - modernc.org/sqlite
+          deny: [{pkg: net/http, desc: it has no HTTP}]
+        config:
+          list-mode: strict
+          files: ["**/internal/config/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit/protect
+            - github.com/gobstopper/gobstopper/internal/engine/judge
+            - github.com/gobstopper/gobstopper/internal/fileio
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/pelletier/go-toml/v2
+        sample:
+          list-mode: strict
+          files: ["**/internal/sample/**", "!$test"]
+          allow: [$gostd]
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        # The pipeline. Only the judge reaches outside the process.
         engine:
-          files: ["**/internal/engine/*", "!$test"]
-          deny:
-            - {pkg: os, desc: the road has no files in its middle}
-            - {pkg: github.com/gobstopper/gobstopper/internal/archive, desc: the engine stores through an interface}
-            - {pkg: github.com/gobstopper/gobstopper/internal/session, desc: the ends are above the engine}
-            - {pkg: github.com/gobstopper/gobstopper/internal/proxy, desc: the ends are above the engine}
+          list-mode: strict
+          files: ["**/internal/engine/**", "!**/engine/judge/*", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit
+            - github.com/gobstopper/gobstopper/internal/client/wording
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/engine
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/splice
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        # The uses.
+        live:
+          list-mode: strict
+          files: ["**/internal/live/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit
+            - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/client/wording
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/engine
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/live
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        proxy:
+          list-mode: strict
+          files: ["**/internal/proxy/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/config
+            - github.com/gobstopper/gobstopper/internal/engine$
+            - github.com/gobstopper/gobstopper/internal/format$
+            - github.com/gobstopper/gobstopper/internal/format/sse
+            - github.com/gobstopper/gobstopper/internal/format/wire
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/live$
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/andybalholm/brotli
+            - github.com/klauspost/compress
+        session:
+          list-mode: strict
+          files: ["**/internal/session/**", "!**/session/devinstore/*", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit$
+            - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/engine
+            - github.com/gobstopper/gobstopper/internal/fileio
+            - github.com/gobstopper/gobstopper/internal/format
+            - github.com/gobstopper/gobstopper/internal/jsonspan
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/session
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/google/uuid
+            - github.com/klauspost/compress
+            - github.com/pelletier/go-toml/v2
+            - golang.org/x/sync
+        client:
+          list-mode: strict
+          files: ["**/internal/client/**", "!**/client/wording/*", "!$test"]
+          allow:
+            - $gostd
+            - github.com/pelletier/go-toml/v2
+            - golang.org/x/sys
+        mcp:
+          list-mode: strict
+          files: ["**/internal/mcp/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/config
+            - github.com/gobstopper/gobstopper/internal/content
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/session
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/modelcontextprotocol/go-sdk
+        ui:
+          list-mode: strict
+          files: ["**/internal/ui/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/admit/callinput
+            - github.com/gobstopper/gobstopper/internal/config
+            - github.com/gobstopper/gobstopper/internal/engine$
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/live/replay
+            - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/session$
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/gobstopper/gobstopper/internal/ui
+            - charm.land/lipgloss/v2
+            - github.com/charmbracelet/x/ansi
+            - github.com/dustin/go-humanize
+        test:
+          list-mode: strict
+          files: ["**/internal/test/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/klauspost/compress
+        # Packages that differ from the rest of their folder.
+        client-wording:
+          list-mode: strict
+          files: ["**/internal/client/wording/**", "!$test"]
+          allow: [$gostd]
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        engine-judge:
+          list-mode: strict
+          files: ["**/internal/engine/judge/**", "!$test"]
+          allow: [$gostd]
+        session-devinstore:
+          list-mode: strict
+          files: ["**/internal/session/devinstore/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/format/devin
+            - github.com/gobstopper/gobstopper/internal/transcript
+            - modernc.org/sqlite
+        format-formattest:
+          list-mode: strict
+          files: ["**/internal/format/formattest/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/engine$
+            - github.com/gobstopper/gobstopper/internal/format
+            - github.com/gobstopper/gobstopper/internal/sample
+            - github.com/gobstopper/gobstopper/internal/session/devinstore
+            - github.com/gobstopper/gobstopper/internal/transcript
         library:
-          files: ["**/internal/session/*", "**/internal/format/**", "!$test", "!**/internal/format/formattest/*"]
+          files: ["**/internal/session/*.go", "!$test"]
           deny:
-            - {pkg: modernc.org/sqlite, desc: the library links no SQLite}
-            - {pkg: github.com/gobstopper/gobstopper/internal/session/devinstore, desc: the command plugs it in}
-        commands:
-          files: ["**/internal/**", "!$test"]
-          deny:
-            - {pkg: github.com/spf13/cobra, desc: flags belong to cmd/gobstopper}
-            - {pkg: github.com/gobstopper/gobstopper$, desc: the library is above the internal packages}
+            - {pkg: github.com/gobstopper/gobstopper/internal/archive, desc: the root package imports this one and links no SQLite}
+            - {pkg: github.com/gobstopper/gobstopper/internal/session/, desc: its subpackages are above it}
 
 formatters:
   enable: [gofmt]

@@ -65,3 +65,25 @@ func TestASettingOutOfRangeNamesItsField(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReasonForNoPlanNamesAFieldAndNoFlag(t *testing.T) {
+	var export bytes.Buffer
+	check(sample.WriteATIF(&export, sample.Work(1, 20)))
+	path := filepath.Join(t.TempDir(), "export.json")
+	check(os.WriteFile(path, export.Bytes(), 0o600))
+	for want, set := range map[string]func(*gobstopper.Settings){
+		"set Settings.Enabled":                  func(s *gobstopper.Settings) { s.Enabled = false },
+		"try a lower Settings.FloorTokens":      func(s *gobstopper.Settings) { s.FloorTokens = 200_000 },
+		"try a lower Settings.TriggerTokens":    func(s *gobstopper.Settings) { s.Strategy = "elide" },
+		"try a lower Settings.MinSavingsTokens": func(s *gobstopper.Settings) { s.MinSavingsTokens = 200_000 },
+		`try the Settings.Strategy "native"`:    func(s *gobstopper.Settings) { s.KeepRecentToolOutputs = 100 },
+	} {
+		settings := gobstopper.DefaultSettings()
+		settings.FloorTokens = 1024
+		set(&settings)
+		reason := must(gobstopper.PlanSession(t.Context(), path, settings)).Reason
+		if !strings.Contains(reason, want) || strings.Contains(reason, " --") {
+			t.Errorf("got %q, want %q and no flag", reason, want)
+		}
+	}
+}

@@ -65,11 +65,20 @@ func PlanSession(ctx context.Context, name string, settings Settings) (Plan, err
 		Session:      s.Path,
 		Settings:     settings,
 		Edits:        convert(planned.Edits, func(e transcript.Edit) Edit { return Edit{Op: string(e.Op), Calls: e.Calls, Text: e.Text} }),
-		Reason:       planned.Reason,
+		Reason:       planned.Reason + settingsAdvice[planned.Advice],
 		TokensBefore: planned.Compaction.Before,
 		TokensAfter:  planned.Compaction.After,
 		Notices:      append(s.Warnings(), planned.Notices...),
 	}, nil
+}
+
+// settingsAdvice words what to try where there is no plan.
+var settingsAdvice = map[plan.Advice]string{
+	plan.Enable:          "; set Settings.Enabled",
+	plan.LowerTrigger:    `; try a lower Settings.TriggerTokens, or the Settings.Strategy "auto"`,
+	plan.LowerFloor:      "; try a lower Settings.FloorTokens",
+	plan.LowerMinSavings: "; try a lower Settings.MinSavingsTokens",
+	plan.UseNative:       `; try the Settings.Strategy "native"`,
 }
 
 func open(ctx context.Context, name string, settings Settings, options transcript.Options) (*session.Session, plan.Policy, error) {

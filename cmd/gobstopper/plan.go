@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
@@ -74,7 +75,7 @@ func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Str
 	compaction := admitted.Compaction
 	p := &planReport{
 		Status:     planned,
-		Reason:     admitted.Reason,
+		Reason:     config.Advise(admitted.Reason, admitted.Advice),
 		Source:     s.Path,
 		Client:     s.Client(),
 		Strategy:   strategy,

@@ -12,18 +12,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 // proxyReport is what `proxy status` prints. The fields after Running are set if a proxy listens at the address.
 type proxyReport struct {
-	Listen        string               `json:"listen"`
-	Running       bool                 `json:"running"`
-	Started       time.Time            `json:"started,omitzero"`
-	Shadow        bool                 `json:"shadow"`
-	Totals        proxy.Totals         `json:"totals"`
-	Conversations []proxy.Conversation `json:"conversations"`
+	Listen        string         `json:"listen"`
+	Running       bool           `json:"running"`
+	Started       time.Time      `json:"started,omitzero"`
+	Shadow        bool           `json:"shadow"`
+	Totals        proxy.Totals   `json:"totals"`
+	Conversations []live.Summary `json:"conversations"`
 }
 
 func proxyStatusCommand() *cobra.Command {
@@ -49,10 +50,10 @@ func proxyStatusCommand() *cobra.Command {
 		}
 		report := proxyReport{
 			Listen: *address, Running: err == nil, Started: status.Started, Shadow: status.Shadow, Totals: status.Totals,
-			Conversations: append([]proxy.Conversation{}, status.Conversations...),
+			Conversations: append([]live.Summary{}, status.Conversations...),
 		}
 		err = withArchive(readArchive, func(store *archive.Archive) (err error) {
-			report.Conversations, err = proxy.Conversations(cmd.Context(), store, status.Conversations)
+			report.Conversations, err = live.StoredSummaries(cmd.Context(), store, status.Conversations)
 			return err
 		})
 		if err != nil && !errors.Is(err, archive.ErrNoArchive) {
@@ -111,7 +112,7 @@ func (r proxyReport) print(w io.Writer) error {
 }
 
 // remarksOn says what a conversation's row can't.
-func remarksOn(c proxy.Conversation) []string {
+func remarksOn(c live.Summary) []string {
 	var lines []string
 	if cut := c.LastCut; cut != nil {
 		lines = append(lines, fmt.Sprintf("  last cut %s, of %s: %s", humanize.Time(cut.At), termtext.Plural(cut.Results, "result"), cut.Reason))

@@ -21,3 +21,21 @@ func (g *Gate) limitCacheEdit(edit transcript.CacheEdit) *transcript.CacheEdit {
 	}
 	return &edit
 }
+
+// Client is what the program that saved a session can do for a plan that leaves the work to it or to its provider.
+type Client struct {
+	Name string
+	// Anthropic is set if it speaks Anthropic's API, and Resumes if it can open this session again.
+	Anthropic, Resumes bool
+}
+
+// CheckControl refuses a plan's provider control or cache edit if the session's client can't perform it.
+func (s *Selection) CheckControl(client Client) error {
+	switch {
+	case s.control == transcript.OpCacheEdit && !client.Anthropic:
+		return refuse(AnthropicOnly, "only Anthropic's API takes a cache edit, and this session's client is %s", client.Name)
+	case s.control != "" && !client.Resumes:
+		return refuse(Resumable, "a control needs a session that its client can resume")
+	}
+	return nil
+}

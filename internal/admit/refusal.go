@@ -12,26 +12,22 @@ type Rule string
 
 // The rules of the gate.
 const (
-	Shape        Rule = "edit-shape"
-	EditLimit    Rule = "max-edits"
-	ItemLimit    Rule = "max-items"
-	OneSummary   Rule = "one-summary"
-	SummarySize  Rule = "summary-size"
-	ControlAlone Rule = "control-alone"
-	Known        Rule = "known-result"
-	Live         Rule = "live-result"
-	Eligible     Rule = "eligible-result"
-	Protected    Rule = "protected-result"
-	Recent       Rule = "recent-result"
-	NamedOnce    Rule = "named-once"
-	Smaller      Rule = "smaller-marker"
-	MarkerText   Rule = "marker-text"
-	OnlyOutput   Rule = "only-tool-output"
-	Spans        Rule = "sorted-spans"
-)
-
-// The rules that depend on a session's client, which the gate does not know.
-const (
+	Shape         Rule = "edit-shape"
+	EditLimit     Rule = "max-edits"
+	ItemLimit     Rule = "max-items"
+	OneSummary    Rule = "one-summary"
+	SummarySize   Rule = "summary-size"
+	ControlAlone  Rule = "control-alone"
+	Known         Rule = "known-result"
+	Live          Rule = "live-result"
+	Eligible      Rule = "eligible-result"
+	Protected     Rule = "protected-result"
+	Recent        Rule = "recent-result"
+	NamedOnce     Rule = "named-once"
+	Smaller       Rule = "smaller-marker"
+	MarkerText    Rule = "marker-text"
+	OnlyOutput    Rule = "only-tool-output"
+	Spans         Rule = "sorted-spans"
 	AnthropicOnly Rule = "anthropic-only"
 	Resumable     Rule = "resumable-session"
 )

@@ -44,8 +44,8 @@ type Archive struct {
 	db  *sql.DB
 	// reader is db, or a transaction of it. See within.
 	reader querier
-	// gate is an empty database of which only the file locks are used. See Hold.
-	gate *sql.DB
+	// lockDB is an empty database of which only the file locks are used. See Hold.
+	lockDB *sql.DB
 	// temporary is set if dir is a private copy, which goes at Close.
 	temporary bool
 }
@@ -110,7 +110,7 @@ func open(dir, options string, prepare func(*Archive) error) (*Archive, error) {
 		return nil, err
 	}
 	a.reader = a.db
-	a.gate, err = a.connect(lockName, "_pragma=busy_timeout(1000)&_pragma=journal_mode(memory)")
+	a.lockDB, err = a.connect(lockName, "_pragma=busy_timeout(1000)&_pragma=journal_mode(memory)")
 	if err != nil {
 		return nil, errors.Join(err, a.db.Close())
 	}
@@ -129,7 +129,7 @@ func (a *Archive) connect(name, options string) (*sql.DB, error) {
 
 // Close releases the archive. What was stored is already durable.
 func (a *Archive) Close() error {
-	err := errors.Join(a.db.Close(), a.gate.Close())
+	err := errors.Join(a.db.Close(), a.lockDB.Close())
 	if a.temporary {
 		return errors.Join(err, os.RemoveAll(a.dir))
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
 // candidate is something that a person can name: a snapshot, a session or a copy.
@@ -26,7 +28,7 @@ func pick(name string, entries []candidate) (candidate, error) {
 	if i := slices.IndexFunc(entries, func(e candidate) bool { return e.id == name }); i >= 0 {
 		return entries[i], nil
 	}
-	path := absolute(name)
+	path := fileio.Absolute(name)
 	if i := slices.IndexFunc(entries, func(e candidate) bool { return e.path == path }); i >= 0 {
 		return entries[i], nil
 	}

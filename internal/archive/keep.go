@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -47,7 +47,7 @@ type snapshotWriter struct {
 func (k *snapshotWriter) snapshot(ctx context.Context, in transcript.Snapshot) (*Snapshot, error) {
 	s := &Snapshot{
 		Client: in.Client, Format: in.Format, Session: in.Meta.ID, Title: in.Meta.Title, Dir: in.Meta.Dir,
-		Model: in.Meta.Model, Path: absolute(in.Path), Subagent: in.Meta.Subagent, Updated: in.Meta.Updated.UTC(),
+		Model: in.Meta.Model, Path: fileio.Absolute(in.Path), Subagent: in.Meta.Subagent, Updated: in.Meta.Updated.UTC(),
 	}
 	if s.Updated.Year() < 0 || s.Updated.Year() > 9999 {
 		s.Updated = time.Time{} // RFC 3339 has no such year
@@ -150,14 +150,6 @@ func (a *Archive) AddCopy(ctx context.Context, c Copy) error {
 }
 
 func insertCopy(tx *sql.Tx, c Copy) error {
-	_, err := tx.Exec(`INSERT INTO copies (id, path, snapshot, made) VALUES (?, ?, ?, ?)`, c.ID, absolute(c.Path), c.Snapshot, time.Now().UnixMilli())
+	_, err := tx.Exec(`INSERT INTO copies (id, path, snapshot, made) VALUES (?, ?, ?, ?)`, c.ID, fileio.Absolute(c.Path), c.Snapshot, time.Now().UnixMilli())
 	return err
-}
-
-// absolute makes a path mean the same from any directory.
-func absolute(path string) string {
-	if whole, err := filepath.Abs(path); err == nil && path != "" {
-		return whole
-	}
-	return path
 }

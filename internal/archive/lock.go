@@ -34,7 +34,7 @@ func (a *Archive) lock(ctx context.Context, begin string) (func(), error) {
 }
 
 func (a *Archive) tryLock(ctx context.Context, begin string) (func(), error) {
-	conn, err := a.gate.Conn(ctx)
+	conn, err := a.lockDB.Conn(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,9 @@ import (
 type Proposal struct {
 	// Edits is empty when there is no plan.
 	Edits []transcript.Edit
-	// Reason says why there is a plan, or why there is none and what to try.
+	// Reason says why there is a plan, or why there is none. Advice then says what to try.
 	Reason  string
+	Advice  plan.Advice
 	Notices []string
 }
 
@@ -35,7 +36,7 @@ func (t *Transcript) ProposeJudged(ctx context.Context, policy plan.Policy, j ju
 		return Proposal{}, err
 	}
 	choice, notices, err := t.Review(ctx, j, choice, policy)
-	return Proposal{Edits: t.Edits(choice, policy), Reason: choice.Reason, Notices: notices}, err
+	return Proposal{Edits: t.Edits(choice, policy), Reason: choice.Reason, Advice: choice.Advice, Notices: notices}, err
 }
 
 func (t *Transcript) choose(policy plan.Policy) (plan.Choice, error) {

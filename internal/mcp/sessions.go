@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -113,7 +114,10 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 		return nil, err
 	}
 	cut := planned.Compaction
-	out := planOutput{Session: s.Meta.ID, Status: "planned", Reason: planned.Reason, Before: cut.Before, After: cut.After, Elided: len(cut.Elided())}
+	out := planOutput{
+		Session: s.Meta.ID, Status: "planned", Reason: config.Advise(planned.Reason, planned.Advice),
+		Before: cut.Before, After: cut.After, Elided: len(cut.Elided()),
+	}
 	if len(planned.Edits) == 0 {
 		out.Status = "no_plan"
 	}

@@ -19,9 +19,24 @@ type Choice struct {
 	Picks []Pick
 	// Tokens is the size of the prompt before the cut, as the strategy counts it.
 	Tokens int64
-	// Reason says why there is a cut, or why there is none and what to try.
+	// Reason says why there is a cut, or why there is none. Advice then says what to try.
 	Reason string
+	Advice Advice
 }
+
+// Advice is the change of the policy that could give a plan where there is none. A command words it with its flags,
+// and the library with its fields.
+type Advice uint8
+
+// The kinds of advice.
+const (
+	NoAdvice Advice = iota
+	Enable
+	LowerTrigger
+	LowerFloor
+	LowerMinSavings
+	UseNative
+)
 
 // Saves is the saving of all the picks.
 func (c Choice) Saves() int64 {
@@ -50,15 +65,15 @@ func (c Choice) AtLeast(minSavings int64) Choice {
 }
 
 func tooLittle(tokens, saves, minSavings int64) Choice {
-	return none(tokens, "a cut would save %d tokens, less than the minimum of %d; try a lower --min-savings", saves, minSavings)
+	return none(tokens, LowerMinSavings, "a cut would save %d tokens, less than the minimum of %d", saves, minSavings)
 }
 
-func none(tokens int64, format string, args ...any) Choice {
-	return Choice{Tokens: tokens, Reason: fmt.Sprintf(format, args...)}
+func none(tokens int64, advice Advice, format string, args ...any) Choice {
+	return Choice{Tokens: tokens, Reason: fmt.Sprintf(format, args...), Advice: advice}
 }
 
 func disabled(tokens int64) Choice {
-	return none(tokens, "elision is disabled; turn it on with `gobstopper config enable`")
+	return none(tokens, Enable, "elision is disabled")
 }
 
 // candidates returns the stale results that may be elided and that saves finds worth it, oldest first.
@@ -77,11 +92,11 @@ func candidates(items []transcript.Item, stale []int, saves func(*transcript.Ite
 // towardFloor takes candidates in order until the prompt is at or under the floor.
 func towardFloor(tokens int64, candidates []Pick, p Policy) Choice {
 	if tokens <= p.Floor {
-		return none(tokens, "the context, %d tokens, is already within the floor of %d; try a lower --floor", tokens, p.Floor)
+		return none(tokens, LowerFloor, "the context, %d tokens, is already within the floor of %d", tokens, p.Floor)
 	}
 	if len(candidates) == 0 {
-		return none(tokens, "no output is stale: the newest %d results and the last %d messages always stay, "+
-			"and the rest are small, protected or already elided; try --strategy native", p.KeepRecent, limits.RecentMessages)
+		return none(tokens, UseNative, "no output is stale: the newest %d results and the last %d messages always stay, "+
+			"and the rest are small, protected or already elided", p.KeepRecent, limits.RecentMessages)
 	}
 	left, taken := tokens, 0
 	for ; taken < len(candidates) && left > p.Floor; taken++ {

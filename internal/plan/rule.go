@@ -17,7 +17,7 @@ func rule(items []transcript.Item, stale []int, tokens int64, p Policy) Choice {
 		return disabled(tokens)
 	}
 	if tokens < p.Trigger {
-		return none(tokens, "the estimate, %d tokens, is below the trigger of %d; try a lower --trigger, or --strategy auto", tokens, p.Trigger)
+		return none(tokens, LowerTrigger, "the estimate, %d tokens, is below the trigger of %d", tokens, p.Trigger)
 	}
 	return towardFloor(tokens, candidates(items, stale, ruleSaving), p)
 }

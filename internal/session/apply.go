@@ -17,10 +17,7 @@ func (s *Session) Apply(ctx context.Context, compaction *engine.Compaction, stor
 	if compaction.Control() == "" {
 		return s.WriteCopy(ctx, compaction, store, out)
 	}
-	argv, then, err := s.controlCommand(compaction.Control())
-	if err != nil {
-		return nil, err
-	}
+	argv, then := s.controlCommand(compaction.Control())
 	made := &Copy{ID: s.Meta.ID, Resume: argv, Then: then}
 	if out != "" {
 		made.Notices = append(made.Notices, "This plan makes no copy, so nothing was written to "+out)
@@ -28,25 +25,18 @@ func (s *Session) Apply(ctx context.Context, compaction *engine.Compaction, stor
 	if s.Resume() == nil {
 		made.Notices = append(made.Notices, "The client looks only in its own folder: the command works once the session is there.")
 	}
+	var err error
 	made.Snapshot, err = s.Archive(ctx, store)
 	return made, err
 }
 
-// controlCommand returns the command that performs a provider control or a cache edit, and what to type once it runs.
-func (s *Session) controlCommand(op transcript.Op) (argv []string, then string, err error) {
-	_, anthropic := s.client.(claudeClient)
-	argv, then = s.Compact()
-	switch {
-	case op == transcript.OpCacheEdit && !anthropic:
-		return nil, "", &admit.Refusal{Rule: admit.AnthropicOnly,
-			Detail: "only Anthropic's API takes a cache edit, and this session's client is " + s.Client()}
-	case argv == nil || s.Meta.Subagent:
-		return nil, "", &admit.Refusal{Rule: admit.Resumable, Detail: "a control needs a session that its client can resume"}
-	case op == transcript.OpProviderCompact:
-		return argv, then, nil
+// controlCommand returns the command that performs an admitted provider control or cache edit, and what to type once it runs.
+func (s *Session) controlCommand(op transcript.Op) (argv []string, then string) {
+	if op == transcript.OpProviderCompact {
+		return s.Compact()
 	}
 	argv = s.Resume() // it may start by setting the client's folder, which run needs too
-	return slices.Insert(argv, slices.Index(argv, "claude"), "gobstopper", "run", "--strategy", string(plan.Server), "--"), "", nil
+	return slices.Insert(argv, slices.Index(argv, "claude"), "gobstopper", "run", "--strategy", string(plan.Server), "--"), ""
 }
 
 // RefusesControl reports whether err refuses a control because the session's client can't perform it.

@@ -77,7 +77,7 @@ func withSummary(proposal engine.Proposal, summary *transcript.Edit) engine.Prop
 	return proposal
 }
 
-// admit takes edits through the gate, and also refuses a control for which this session's client has no command.
+// admit takes edits through the gate. For a control, the gate needs to know the session's client too.
 func (s *Session) admit(edits []transcript.Edit, policy plan.Policy) (*engine.Compaction, error) {
 	compaction, err := s.AdmitCopy(edits, policy)
 	if err != nil {
@@ -86,8 +86,8 @@ func (s *Session) admit(edits []transcript.Edit, policy plan.Policy) (*engine.Co
 	if compaction.Control() == "" {
 		return compaction, nil
 	}
-	if _, _, err := s.controlCommand(compaction.Control()); err != nil {
-		return nil, err
-	}
-	return compaction, nil
+	_, anthropic := s.client.(claudeClient)
+	command, _ := s.Compact()
+	client := admit.Client{Name: s.Client(), Anthropic: anthropic, Resumes: command != nil && !s.Meta.Subagent}
+	return compaction, compaction.CheckControl(client)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -25,7 +26,8 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	}
 	compaction := planned.Compaction
 	elided := compaction.Elided()
-	r.Plan = Plan{Strategy: policy.Strategy, Reason: planned.Reason, Before: compaction.Before, After: compaction.After, Elided: len(elided)}
+	reason := config.Advise(planned.Reason, planned.Advice)
+	r.Plan = Plan{Strategy: policy.Strategy, Reason: reason, Before: compaction.Before, After: compaction.After, Elided: len(elided)}
 	spared := "the floor is reached without it"
 	if len(elided) == 0 {
 		spared = "apply would elide nothing"
