@@ -32,9 +32,19 @@ func TestRuleFiresAtTheTriggerAndStopsAtTheFloor(t *testing.T) {
 func TestNoPlanSaysWhatToTry(t *testing.T) {
 	long, short, off := started().read(12, 4000).segment(), started().read(8, 4000).segment(), Default()
 	off.Enabled = false
-	wantReason(t, Rule(long, off), false, "config enable")
-	wantReason(t, Saved(long, Measure(long), off), false, "config enable")
-	wantReason(t, Saved(long, Measure(long), Default()), false, "lower --floor")
+	for _, c := range []struct {
+		choice Choice
+		want   Advice
+	}{
+		{Rule(long, off), Enable},
+		{Saved(long, Measure(long), off), Enable},
+		{Rule(long, Default()), LowerTrigger},
+		{Saved(long, Measure(long), Default()), LowerFloor},
+	} {
+		if len(c.choice.Picks) > 0 || c.choice.Advice != c.want {
+			t.Errorf("%+v, want the advice %d", c.choice, c.want)
+		}
+	}
 	wantReason(t, Saved(short, Measure(short), policyWith(250_000, 1024, 0)), false, "no output is stale")
 }
 

@@ -18,7 +18,7 @@ var ErrTooManyItems = fmt.Errorf("the history has more than %d live items, which
 type Format interface {
 	// Name is the format's name in output and in the archive.
 	Name() string
-	// Index finds the items of a document in one pass.
+	// Index finds the items of a document, which it reads once.
 	Index(doc Doc, options Options) (*Index, error)
 }
 
