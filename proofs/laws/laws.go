@@ -1,6 +1,7 @@
-// Package laws states what must hold of internal/limits. Each exported
-// function is a law, and its parameters take every value. Bounds are written
-// here as literal numbers, so that a changed constant breaks a law.
+// Package laws states what must hold of the bounds and sums in internal/limits,
+// where a test of chosen inputs could miss an overflow or an off-by-one. Each
+// exported function is a law, which z3 proves for every value of its parameters.
+// Bounds are written here as literal numbers, so that a changed constant breaks a law.
 package laws
 
 const largest = 9_223_372_036_854_775_807

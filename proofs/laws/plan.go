@@ -14,7 +14,9 @@ func SummaryBound(used, more int64) {
 
 // UnprotectedCount is the total less the tail, or zero. The tail of messages is eight.
 func UnprotectedCount(total, tail int) {
-	got, all, kept := limits.Unprotected(total, tail), count(int64(total)), count(int64(tail))
+	got := limits.Unprotected(total, tail)
+	all := count(int64(total))
+	kept := count(int64(tail))
 	if all > kept {
 		assert(uint64(got)+kept == all)
 	} else {
@@ -87,7 +89,8 @@ func FourEdits(kinds [4]limits.EditKind, bytes [4]int64) {
 	var accepted, summaries, controls uint8
 	for i, kind := range kinds {
 		var verdict limits.Verdict
-		if tally, verdict = tally.Add(kind, bytes[i]); verdict != limits.Accepted {
+		tally, verdict = tally.Add(kind, bytes[i])
+		if verdict != limits.Accepted {
 			continue
 		}
 		accepted++

@@ -42,7 +42,8 @@ func (s *appServer) await(wanted func(rpcMessage) bool) rpcMessage {
 	s.t.Helper()
 	for {
 		var message rpcMessage
-		if s.check(s.out.Decode(&message)); wanted(message) {
+		s.check(s.out.Decode(&message))
+		if wanted(message) {
 			return message
 		}
 	}

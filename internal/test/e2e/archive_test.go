@@ -76,7 +76,8 @@ func TestAgentRecoversAnOriginalThroughMCP(t *testing.T) {
 		// Such a turn gets three tries at most, so a server that never connects still fails.
 		resultOf := func(call providertest.Call) (got string) {
 			for range 3 {
-				if got = u.resultOf(resume, call); !strings.Contains(got, "No such tool available") {
+				got = u.resultOf(resume, call)
+				if !strings.Contains(got, "No such tool available") {
 					break
 				}
 				t.Logf("the client had not loaded %s", call.Name)
@@ -135,7 +136,8 @@ func TestRestoredSessionResumes(t *testing.T) {
 			}
 			sent = append(sent, resumed.sent())
 		}
-		if u.checkCopy(sent[1], sent[0]); len(sent[1].Only(providertest.ToolResult)) != 3 || len(sent[1].Only(providertest.Thinking)) != 3 {
+		u.checkCopy(sent[1], sent[0])
+		if len(sent[1].Only(providertest.ToolResult)) != 3 || len(sent[1].Only(providertest.Thinking)) != 3 {
 			t.Errorf("the restored session sends %v", sent[1])
 		}
 	})

@@ -1,4 +1,5 @@
-// Package e2e holds the tests in which the real Claude Code, Codex and opencode use gobstopper.
+// Package e2e checks what no fixture can: that the real Claude Code, Codex and opencode resume gobstopper's copies,
+// work through its proxy and can follow its markers.
 //
 //	.ci/clients ~/.cache/gobstopper-clients
 //	GOBSTOPPER_CLIENTS=~/.cache/gobstopper-clients go test ./internal/test/e2e

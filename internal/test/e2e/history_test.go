@@ -49,7 +49,8 @@ func TestARewoundTurnStaysOut(t *testing.T) {
 			u.talk(u.reopen(id)+" --resume-session-at "+rest[:36], u.reading(1)...)
 		}
 		sent := u.checkSession(id)
-		if u.expect(sent, 12, 4); mentions(sent, "A wrong turn") {
+		u.expect(sent, 12, 4)
+		if mentions(sent, "A wrong turn") {
 			t.Error("the copy sends a turn that was taken back")
 		}
 	})
@@ -62,7 +63,8 @@ func TestACopyCanBeRewoundAndCopiedAgain(t *testing.T) {
 	u.revert(id)
 	u.talk(u.reopen(id), u.reading(1)...)
 	sent := u.checkSession(id)
-	if u.expect(sent, 10, 2); mentions(sent, "A wrong turn") || mentions(sent, "(gobstopper 2") {
+	u.expect(sent, 10, 2)
+	if mentions(sent, "A wrong turn") || mentions(sent, "(gobstopper 2") {
 		t.Error("a turn that was taken back was sent, or a title")
 	}
 }

@@ -32,14 +32,16 @@ func TestMain(m *testing.M) {
 	case os.Getenv(binaryVariable) != "":
 		unavailable = raiseLoopback()
 	default:
-		if out, err := unshare("true").CombinedOutput(); err != nil {
+		out, err := unshare("true").CombinedOutput()
+		if err != nil {
 			unavailable = fmt.Errorf("no network namespace can be made: %w: %s", err, out)
-		} else if err := runIsolated(); err != nil {
+			break
+		}
+		if err := runIsolated(); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
-		} else {
-			return
 		}
+		return
 	}
 	m.Run()
 }

@@ -120,7 +120,8 @@ func TestASummaryIsSentOnResume(t *testing.T) {
 		resume := u.apply("--summary ~/summary.md " + id)
 		for range 2 {
 			sent := u.talk(resume).sent()
-			if u.expect(sent, 10, 2); !mentions(sent, summary) {
+			u.expect(sent, 10, 2)
+			if !mentions(sent, summary) {
 				t.Error("the summary was not sent")
 			}
 		}
@@ -137,7 +138,8 @@ func TestTheNativeStrategysCommandCompacts(t *testing.T) {
 		u.json("gobstopper apply --json --strategy native"+everything+id, &report)
 		term := u.terminal()
 		u.provider.Script(step{Text: "The summary."})
-		if term.enter(strings.Join(report.Resume, " ")); report.Then != "" {
+		term.enter(strings.Join(report.Resume, " "))
+		if report.Then != "" {
 			term.await("Done.")
 			term.enter(report.Then)
 		}

@@ -109,7 +109,8 @@ func TestAProxiedSessionResumesDirectlyAsACopy(t *testing.T) {
 	forBoth(t, func(t *testing.T, u *user) {
 		first := u.talk(cutting+u.name, u.overfull()...)
 		copied := u.talk(u.apply(first.id))
-		if u.expect(copied.sent(), 20, 12); markers(first.sent()) == 0 || len(copied.requests) != 1 {
+		u.expect(copied.sent(), 20, 12)
+		if markers(first.sent()) == 0 || len(copied.requests) != 1 {
 			t.Errorf("%d markers through the proxy; %d requests for the copy's turn", markers(first.sent()), len(copied.requests))
 		}
 	})
@@ -121,7 +122,8 @@ func TestAMarkerCountsWhatTheClientSent(t *testing.T) {
 		script := u.overfull()
 		script[0].Calls[0] = u.shell("seq 1000000")
 		turn := u.talk(cutting+u.name, script...)
-		whole, cut := turn.requests[1].History.Only(providertest.ToolResult)[0].Text, turn.sent().Only(providertest.ToolResult)[0].Text
+		whole := turn.requests[1].History.Only(providertest.ToolResult)[0].Text
+		cut := turn.sent().Only(providertest.ToolResult)[0].Text
 		if len(whole) > 100_000 || !strings.HasPrefix(cut, fmt.Sprint(elided, len(whole), " bytes")) {
 			t.Errorf("%d bytes were sent, and then %.100q", len(whole), cut)
 		}
@@ -151,7 +153,8 @@ func TestASubagentIsCutAndItsParentIsNot(t *testing.T) {
 	if len(turn.requests) != 25 {
 		t.Fatalf("%d requests, want 4 of the parent's and 21 of the subagent's", len(turn.requests))
 	}
-	parent, child := slices.Concat(turn.requests[:3], turn.requests[24:]), turn.requests[3:24]
+	parent := slices.Concat(turn.requests[:3], turn.requests[24:])
+	child := turn.requests[3:24]
 	if cuts(parent) != 0 || cuts(child) != 1 {
 		t.Errorf("%d cuts in the parent and %d in the subagent", cuts(parent), cuts(child))
 	}
@@ -186,7 +189,8 @@ func TestAPromptThatIsTooLongIsCutAndSentAgain(t *testing.T) {
 	forBoth(t, func(t *testing.T, u *user) {
 		failure := map[*client]*providertest.Failure{claude: providertest.TooLong, codex: providertest.TooLongInStream}[u.client]
 		turn := u.talk(idle+u.name, append(u.reading(14), step{Failure: failure})...)
-		if u.expect(turn.sent(), 14, 6); len(turn.requests) != 16 {
+		u.expect(turn.sent(), 14, 6)
+		if len(turn.requests) != 16 {
 			t.Errorf("%d requests, want one more than the turn's 15", len(turn.requests))
 		}
 	})
@@ -263,7 +267,8 @@ func TestAnInteractiveSessionThroughRun(t *testing.T) {
 			t.Errorf("at exit:\n%s", last)
 		}
 		var status struct{ Conversations []struct{ Cuts int } }
-		if u.json("gobstopper proxy status --json", &status); len(status.Conversations) != 1 || status.Conversations[0].Cuts != 1 {
+		u.json("gobstopper proxy status --json", &status)
+		if len(status.Conversations) != 1 || status.Conversations[0].Cuts != 1 {
 			t.Errorf("the status lists %+v, want one conversation with one cut", status.Conversations)
 		}
 		if turns := u.provider.Turns(); markers(turns[len(turns)-1].History) == 0 || u.provider.Refusals() != nil {

@@ -131,8 +131,12 @@ func (u *user) command(line string) *process {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	u.t.Cleanup(cancel)
 	p := &process{Cmd: exec.CommandContext(ctx, "sh", "-c", line)}
-	p.Dir, p.Env, p.Stdout, p.Stderr = u.dir, u.env, &p.stdout, &p.stderr
-	p.SysProcAttr, p.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	p.Dir = u.dir
+	p.Env = u.env
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
+	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.WaitDelay = time.Second
 	p.Cancel = func() error { return syscall.Kill(-p.Process.Pid, syscall.SIGKILL) }
 	return p
 }
@@ -199,7 +203,8 @@ func (u *user) say(line, prompt string, script ...step) turn {
 	u.provider.Script(script...)
 	t := turn{result: u.sh(u.headless(line, prompt))}
 	id := sessionID.FindStringSubmatch(t.stdout)
-	if t.requests = u.provider.Turns(); id == nil || len(t.requests) == 0 || u.provider.Refusals() != nil {
+	t.requests = u.provider.Turns()
+	if id == nil || len(t.requests) == 0 || u.provider.Refusals() != nil {
 		u.t.Fatalf("%s: %d requests, and the provider refused %q\n%.600s\n%s", line, len(t.requests), u.provider.Refusals(), t.stdout, t.stderr)
 	}
 	t.id = id[1]

@@ -132,13 +132,15 @@ func hostHistory(t *testing.T, data []byte) bool {
 	}
 	cut, _, err := before.Project(t.Context(), eager, nil)
 	out := must(must(cut, err).Spliced(t.Context()))
-	after, elided := must(load(out)), 0
+	after := must(load(out))
+	elided := 0
 	if len(after.Items) != len(before.Items) || !json.Valid(out) {
 		t.Fatalf("the projection is %s", out)
 	}
 	for i, item := range after.Items {
 		if !bytes.Equal(must(after.Doc.Bytes(item.Span)), must(before.Doc.Bytes(before.Items[i].Span))) {
-			if elided++; item.Keep != transcript.KeepMarker {
+			elided++
+			if item.Keep != transcript.KeepMarker {
 				t.Errorf("message %d changed in %s", i, out)
 			}
 		}

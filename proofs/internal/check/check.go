@@ -1,4 +1,6 @@
-// Package check runs the proofs, and the tests that tie them to the product, over a source tree.
+// Package check runs the proofs over a checkout. A proof is of use only while it speaks of the code that ships and
+// is able to fail, so beside z3 and Lean it runs the Lean model against the product, and puts bugs in a scratch
+// copy to see them caught. It also lists the files that each check depends on, which tells when a result is out of date.
 package check
 
 import (
@@ -77,7 +79,8 @@ func (t Tree) path(slashed string) string {
 func (t Tree) command(dir, program string, arguments ...string) ([]byte, error) {
 	cmd := exec.Command(program, arguments...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = t.path(dir), &stderr
+	cmd.Dir = t.path(dir)
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s%s", program, strings.Join(arguments, " "), err, out, stderr.Bytes())

@@ -48,10 +48,12 @@ func TestHashOfAModuleFollowsItsImportsAlone(t *testing.T) {
 	write(t, tree, modulePath("Laws.A"), "import Model.A\n")
 	hash := func() string { return fmt.Sprint(tree.Hashes("lean/A")) }
 	before := hash()
-	if write(t, tree, modulePath("Model.B"), "def b := 1"); hash() != before {
+	write(t, tree, modulePath("Model.B"), "def b := 1")
+	if hash() != before {
 		t.Error("a module that is not imported changed the hashes")
 	}
-	if write(t, tree, modulePath("Model.A"), "def a := 1"); hash() == before {
+	write(t, tree, modulePath("Model.A"), "def a := 1")
+	if hash() == before {
 		t.Error("an imported module did not change the hashes")
 	}
 	write(t, tree, modulePath("Laws.A"), "import Mathlib\n")

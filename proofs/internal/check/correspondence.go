@@ -84,7 +84,8 @@ func (t Tree) correspondence(count int) ([]Result, error) {
 // subtests makes a result of each subtest in the output of go test -json. One that is skipped or cut short fails.
 func subtests(events []byte, note string) []Result {
 	var names []string
-	output, passed := map[string]string{}, map[string]bool{}
+	output := map[string]string{}
+	passed := map[string]bool{}
 	for line := range bytes.Lines(events) {
 		var event struct{ Action, Test, Output string }
 		if json.Unmarshal(line, &event) != nil {

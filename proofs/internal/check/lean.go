@@ -114,7 +114,8 @@ func audit(module string) (int, error) {
 	theorems := theoremPattern.FindAllStringSubmatch(module, -1)
 	var faults []error
 	for _, theorem := range theorems {
-		name, quoted := theorem[1], regexp.QuoteMeta(theorem[1])
+		name := theorem[1]
+		quoted := regexp.QuoteMeta(name)
 		pin := regexp.MustCompile(`(?m)^/-- info: '` + quoted + `' ` + allowed + ` -/\n#guard_msgs in #print axioms ` + quoted + `$`)
 		if !pin.MatchString(module) {
 			faults = append(faults, fmt.Errorf("%s is not pinned to the axioms propext and Quot.sound by #guard_msgs", name))

@@ -99,9 +99,11 @@ func (known outcomes) breaksALaw(t Tree, overlay map[string][]byte) (*smt.Failur
 		if _, seen := known[l.Formula()]; !seen {
 			known[l.Formula()] = l.Prove()
 		}
-		if failure, ok := errors.AsType[*smt.Failure](known[l.Formula()]); ok {
+		err := known[l.Formula()]
+		if failure, ok := errors.AsType[*smt.Failure](err); ok {
 			return failure, nil
-		} else if err := known[l.Formula()]; err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,10 +118,12 @@ func mutantSources(t Tree, _ string) ([]string, error) {
 // mutants shows that an off-by-one anywhere in internal/limits fails the laws.
 func (t Tree) mutants() ([]Result, error) {
 	known := outcomes{}
-	if failure, err := known.breaksALaw(t, nil); failure != nil {
-		return nil, fmt.Errorf("a law fails with nothing changed: %w", failure)
-	} else if err != nil {
+	failure, err := known.breaksALaw(t, nil)
+	if err != nil {
 		return nil, err
+	}
+	if failure != nil {
+		return nil, fmt.Errorf("a law fails with nothing changed: %w", failure)
 	}
 	files, err := t.read(limitsDir)
 	if err != nil {

@@ -99,10 +99,13 @@ func (t Tree) runShort(changed func(source string) bool) ([]Result, error) {
 // site returns the one file in which a plant matches, as it is and with the bug.
 func (t Tree) site(p plant) (clean, buggy file, err error) {
 	files, err := t.read(p.source)
-	pattern, matches := regexp.MustCompile(p.old), 0
+	pattern := regexp.MustCompile(p.old)
+	matches := 0
 	for _, f := range files {
 		if n := len(pattern.FindAll(f.text, -1)); n > 0 {
-			clean, buggy, matches = f, file{f.path, pattern.ReplaceAll(f.text, []byte(p.new))}, matches+n
+			clean = f
+			buggy = file{f.path, pattern.ReplaceAll(f.text, []byte(p.new))}
+			matches += n
 		}
 	}
 	if matches != 1 {

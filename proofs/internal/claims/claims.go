@@ -1,4 +1,6 @@
-// Package claims keeps the register of what is claimed, and the evidence for each claim.
+// Package claims stops the project from claiming more than was last checked. It keeps proofs/claims.json, in which
+// each claim names its checks and records the hashes of their sources when they last passed. From those it tells
+// which claims an edit has made void, and which suites must run again.
 package claims
 
 import (

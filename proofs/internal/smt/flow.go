@@ -68,7 +68,8 @@ func (p *Problem) call(caller *state, fn *ssa.Function, arguments []value) value
 		panic(unsupported("a function that never returns"))
 	}
 	p.stack = p.stack[:len(p.stack)-1]
-	caller.reached, caller.memory = f.exit.reached, f.exit.memory
+	caller.reached = f.exit.reached
+	caller.memory = f.exit.memory
 	return f.results
 }
 
@@ -175,7 +176,8 @@ func (f *frame) leave(s *state, i *ssa.Return) {
 		results = f.either(s.reached, results, f.results)
 		f.merge(s, f.exit)
 	}
-	f.exit, f.results = s, results
+	f.exit = s
+	f.results = results
 }
 
 func (s *state) getAll(vs []ssa.Value) []value {

@@ -33,7 +33,8 @@ func (p *Problem) binary(s *state, op token.Token, x, y value) term {
 	}
 	switch op {
 	case token.AND_NOT:
-		op, b = token.AND, p.apply(b.sort, "bvnot", b)
+		op = token.AND
+		b = p.apply(b.sort, "bvnot", b)
 	case token.QUO, token.REM:
 		p.require(s, p.binary(s, token.NEQ, b, b.sort.number(0)), "division by zero")
 	case token.SHL, token.SHR:

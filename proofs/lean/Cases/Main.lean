@@ -74,12 +74,12 @@ def case : Gen String := do
   let picks := rule p t
   let answers ← someAnswers picks
   let cuts ← someCuts t
-  let carried := if ← percent 20 then [("prompt", records (prompt cuts t))] else []
+  let earlierCuts := if ← percent 20 then [("prompt", records (prompt cuts t))] else []
   return object <| [
     ("before", records t), ("policy", p.json), ("tokens", toString (estimatedTokens t)), ("picks", calls (ids picks)),
     ("answers", list (picks.map fun r => ((answers r.id).map toString).getD "-1")),
     ("judged", calls (ids (judge estimatedSaving p.minSavings answers picks))),
-    ("edits", list (edits.map (·.json))), outcome, ("splice", ← spliceCase)] ++ carried
+    ("edits", list (edits.map (·.json))), outcome, ("splice", ← spliceCase)] ++ earlierCuts
 
 /-- The seed is fixed, so a shorter run prints the first cases of a longer one. -/
 def main (arguments : List String) : IO Unit := do

@@ -118,14 +118,14 @@ private theorem find_by_id {rs : List Record} {r : Record} (unique : IdsUnique r
       exact fun same => absent (List.mem_map.mpr ⟨r, later, (of_decide_eq_true same).symm⟩)
 
 private theorem names_pass {objection : List Nat → Nat → Option Rule} {names before : List Nat} (unique : names.Nodup)
-    (new : ∀ id ∈ names, id ∉ before) (pass : ∀ id ∈ names, ∀ before, id ∉ before → objection before id = none) :
+    (new : ∀ id ∈ names, id ∉ before) (allowed : ∀ id ∈ names, ∀ before, id ∉ before → objection before id = none) :
     firstObjection objection before names = none := by
   induction names generalizing before with
   | nil => rfl
   | cons id rest ih =>
     have ⟨absent, unique⟩ := List.nodup_cons.mp unique
-    rw [firstObjection, pass id (.head _) before (new id (.head _))]
-    refine ih unique (fun other h seen => ?_) fun other h => pass other (.tail _ h)
+    rw [firstObjection, allowed id (.head _) before (new id (.head _))]
+    refine ih unique (fun other h seen => ?_) fun other h => allowed other (.tail _ h)
     rcases List.mem_cons.mp seen with rfl | seen
     · exact absent h
     · exact new other (.tail _ h) seen
