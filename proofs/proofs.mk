@@ -1,12 +1,15 @@
 # The proofs, for the Makefile at the repository's root. docs/proofs.md says what each shows.
 
-PROVE_PARTS := prove-go prove-translator prove-mutants prove-correspondence prove-lean prove-planted prove-claims prove-ci
+PROVE_PARTS := prove-go prove-translator prove-mutants prove-correspondence prove-lean prove-planted prove-claims
+PROVE_PARTS += prove-all prove-ci prove-ci-all
 .PHONY: prove $(PROVE_PARTS)
 
-prove: ## Run every proof and renew proofs/claims.json (needs z3 and Lean)
+prove: ## Run the proofs that are due and renew proofs/claims.json (needs z3 and Lean)
 	@go -C proofs run ./cmd/prove renew
 
-prove-ci: ## Run every proof and check the committed claims, changing no tracked file
+prove-all: ## Run every proof and renew proofs/claims.json
+prove-ci: ## Run the proofs that are due and check the committed claims, changing no tracked file
+prove-ci-all: ## Run every proof and check the committed claims, changing no tracked file
 prove-go: ## Prove the laws of internal/limits with z3
 prove-translator: ## Compare the translator with the compiler, and test the proofs' own code
 prove-mutants: ## Show that an off-by-one in internal/limits breaks a law

@@ -1,9 +1,11 @@
 // Command prove runs the proofs. It is run in proofs/, by the targets of proofs.mk.
 //
-//	prove SUITE   one of go, translator, mutants, correspondence, lean and planted
-//	prove claims  fails if a source of any claim has changed since it last passed
-//	prove ci      every suite, then the claims
-//	prove renew   every suite, then new evidence for the claims
+//	prove SUITE      one of go, translator, mutants, correspondence, lean and planted
+//	prove claims     fails if a source of any claim has changed since it last passed
+//	prove ci         the quick suites and those whose evidence is not current, then the claims
+//	prove renew      the same suites, then new evidence for their claims
+//	prove ci-all     every suite, then the claims
+//	prove all        every suite, then new evidence for every claim
 package main
 
 import (
@@ -11,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +25,7 @@ const registerFile = "claims.json"
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: prove go|translator|mutants|correspondence|lean|planted|claims|ci|renew")
+		fmt.Fprintln(os.Stderr, "usage: prove go|translator|mutants|correspondence|lean|planted|claims|ci|renew|ci-all|all")
 		os.Exit(2)
 	}
 	if err := run(os.Args[1]); err != nil {
@@ -44,10 +47,10 @@ func run(verb string) error {
 	switch verb {
 	case "claims":
 		return report(register.Check(tree))
-	case "ci":
-		return errors.Join(runAll(tree, register), report(register.Check(tree)))
-	case "renew":
-		return renew(tree, register)
+	case "ci", "ci-all":
+		return verify(tree, register, verb == "ci-all")
+	case "renew", "all":
+		return renew(tree, register, verb == "all")
 	}
 	suite, err := check.SuiteOf(verb)
 	if err != nil {
@@ -57,19 +60,33 @@ func run(verb string) error {
 	return err
 }
 
-func renew(tree check.Tree, register claims.Register) error {
-	if err := check.AllInstalled(); err != nil {
-		return err
-	}
-	if err := tree.CommitCases(); err != nil {
-		return err
-	}
-	// The sources are hashed first, so that one that changes during the run voids its claims.
-	renewed, err := register.Renewed(tree, time.Now().UTC().Format(time.DateOnly))
+// verify runs the suites and checks the committed claims. It changes no tracked file.
+func verify(tree check.Tree, register claims.Register, all bool) error {
+	suites, err := choose(tree, register, all)
 	if err != nil {
 		return err
 	}
-	if err := runAll(tree, register); err != nil {
+	err = runSuites(tree, suites, &register)
+	return errors.Join(err, report(register.Check(tree)))
+}
+
+// renew runs the suites and writes their evidence.
+func renew(tree check.Tree, register claims.Register, all bool) error {
+	suites, err := choose(tree, register, all)
+	if err != nil {
+		return err
+	}
+	if includes(suites, "correspondence") {
+		if err := tree.CommitCases(); err != nil {
+			return err
+		}
+	}
+	// The sources are hashed first, so that one that changes during the run voids its claims.
+	renewed, err := register.Renewed(tree, suites, time.Now().UTC().Format(time.DateOnly))
+	if err != nil {
+		return err
+	}
+	if err := runSuites(tree, suites, &renewed); err != nil {
 		return err
 	}
 	if err := renewed.Write(registerFile); err != nil {
@@ -78,20 +95,35 @@ func renew(tree check.Tree, register claims.Register) error {
 	return report(renewed.Check(tree))
 }
 
-// runAll stops at the first suite that fails.
-func runAll(tree check.Tree, register claims.Register) error {
+// choose returns every suite, or only those that are due.
+func choose(tree check.Tree, register claims.Register, all bool) ([]check.Suite, error) {
 	if err := check.AllInstalled(); err != nil {
-		return err
+		return nil, err
 	}
-	var all []check.Result
+	if all {
+		return check.Suites, nil
+	}
+	return register.Due(tree)
+}
+
+func includes(suites []check.Suite, name string) bool {
+	return slices.ContainsFunc(suites, func(s check.Suite) bool { return s.Name == name })
+}
+
+// runSuites records each suite's checks in the register. It stops at the first suite that fails.
+func runSuites(tree check.Tree, suites []check.Suite, register *claims.Register) error {
 	for _, suite := range check.Suites {
+		if !includes(suites, suite.Name) {
+			fmt.Printf("== %s: not run, since it has passed on these sources with these tools\n", suite.Name)
+			continue
+		}
 		results, err := runSuite(tree, suite)
 		if err != nil {
 			return err
 		}
-		all = append(all, results...)
+		register.Record(suite.Name, results)
 	}
-	return register.Accounts(all)
+	return register.Accounts()
 }
 
 func runSuite(tree check.Tree, suite check.Suite) ([]check.Result, error) {

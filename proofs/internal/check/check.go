@@ -34,6 +34,8 @@ func failed(results []Result) []Result {
 type Suite struct {
 	Name  string
 	Tools []Tool
+	// Slow says that the suite need not run again while its evidence is current.
+	Slow bool
 	// run returns an error if the checks could not be run at all.
 	run func(Tree) ([]Result, error)
 	// sources returns what a check depends on, given the rest of its name.
@@ -42,22 +44,36 @@ type Suite struct {
 
 // Suites holds every suite, the quickest first.
 var Suites = []Suite{
-	{"go", []Tool{goTool, z3}, Tree.laws, lawSources},
-	{"translator", []Tool{goTool, z3}, Tree.translator, translatorSources},
-	{"mutants", []Tool{goTool, z3}, Tree.mutants, mutantSources},
-	{"correspondence", []Tool{goTool, lean, lake}, func(t Tree) ([]Result, error) { return t.correspondence(allCases) }, correspondenceSources},
-	{"lean", []Tool{lean, lake, leanchecker}, func(t Tree) ([]Result, error) { return t.theorems(freshReplay) }, theoremSources},
-	{"planted", allTools, Tree.planted, plantSources},
+	{Name: "go", Tools: []Tool{goTool, z3}, run: Tree.laws, sources: lawSources},
+	// This one is never left out: its tests are also those of the code that decides what to leave out.
+	{Name: "translator", Tools: []Tool{goTool, z3}, run: Tree.translator, sources: translatorSources},
+	{Name: "mutants", Tools: []Tool{goTool, z3}, Slow: true, run: Tree.mutants, sources: mutantSources},
+	{
+		Name: "correspondence", Tools: []Tool{goTool, lean, lake}, Slow: true,
+		run:     func(t Tree) ([]Result, error) { return t.correspondence(allCases) },
+		sources: correspondenceSources,
+	},
+	{
+		Name: "lean", Tools: []Tool{lean, lake, leanchecker}, Slow: true,
+		run:     func(t Tree) ([]Result, error) { return t.theorems(freshReplay) },
+		sources: theoremSources,
+	},
+	{Name: "planted", Tools: allTools, Slow: true, run: Tree.planted, sources: plantSources},
 }
 
 // SuiteOf returns the suite that a check is in.
 func SuiteOf(check string) (Suite, error) {
 	for _, suite := range Suites {
-		if (Result{Check: check}).Under(suite.Name) {
+		if suite.Has(check) {
 			return suite, nil
 		}
 	}
 	return Suite{}, fmt.Errorf("there is no check %q", check)
+}
+
+// Has reports whether a check is in the suite.
+func (s Suite) Has(check string) bool {
+	return Result{Check: check}.Under(s.Name)
 }
 
 // Run runs the suite's checks.

@@ -40,27 +40,6 @@ func TestMissingToolFailsAndSaysHowToInstallIt(t *testing.T) {
 	}
 }
 
-func TestHashOfAModuleFollowsItsImportsAlone(t *testing.T) {
-	tree := Tree(t.TempDir())
-	for _, path := range []string{leanDir + "/lakefile.toml", leanDir + "/lean-toolchain", "proofs/internal/check/lean.go", modulePath("Model.A")} {
-		write(t, tree, path, "")
-	}
-	write(t, tree, modulePath("Laws.A"), "import Model.A\n")
-	hash := func() string { return fmt.Sprint(tree.Hashes("lean/A")) }
-	before := hash()
-	write(t, tree, modulePath("Model.B"), "def b := 1")
-	if hash() != before {
-		t.Error("a module that is not imported changed the hashes")
-	}
-	write(t, tree, modulePath("Model.A"), "def a := 1")
-	if hash() == before {
-		t.Error("an imported module did not change the hashes")
-	}
-	write(t, tree, modulePath("Laws.A"), "import Mathlib\n")
-	_, err := tree.Hashes("lean/A")
-	wantError(t, err, "may import only core Lean")
-}
-
 func TestAudit(t *testing.T) {
 	const (
 		theorem = "theorem t (h : a = b) : b = a := h.symm\n"

@@ -20,18 +20,18 @@ const (
 	committedCases = 300
 )
 
-// correspondenceSources are the model, the test, and the product's packages that the test imports.
+// correspondenceSources are the model, the test and its cases, and what the test is compiled from.
 func correspondenceSources(t Tree, _ string) ([]string, error) {
-	const ownPackages = `{{if and .Module .Module.Main}}{{slice .Dir (len .Module.Dir)}}{{end}}`
-	listed, err := t.command(correspondenceDir, "go", "list", "-buildvcs=false", "-deps", "-test", "-f", ownPackages)
+	product, err := t.testImports(correspondenceDir)
 	if err != nil {
 		return nil, err
 	}
-	sources, err := t.moduleSources("Cases.Main")
-	for dir := range strings.FieldsSeq(string(listed)) {
-		sources = append(sources, strings.TrimPrefix(filepath.ToSlash(dir), "/"))
+	model, err := t.moduleSources("Cases.Main")
+	if err != nil {
+		return nil, err
 	}
-	return append(sources, correspondenceDir+"/*_test.go", "proofs/internal/check/correspondence.go"), err
+	test := []string{correspondenceDir + "/*_test.go", committedFile, "go.mod", "go.sum", "proofs/internal/check/correspondence.go"}
+	return slices.Concat(product, model, test), nil
 }
 
 // cases runs the model as a program.

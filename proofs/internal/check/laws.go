@@ -21,7 +21,7 @@ const (
 )
 
 func lawSources(Tree, string) ([]string, error) {
-	return []string{limitsDir, lawsDir, smtDir, "proofs/go.mod", "proofs/internal/check/laws.go"}, nil
+	return []string{limitsDir, lawsDir, smtDir, "proofs/go.mod", "proofs/go.sum", "proofs/internal/check/laws.go"}, nil
 }
 
 type law struct {
@@ -73,7 +73,7 @@ func covered(program *ssa.Program, laws []law) error {
 }
 
 func translatorSources(Tree, string) ([]string, error) {
-	return []string{smtDir, smtDir + "/*_test.go", smtDir + "/testdata/samples", "proofs/go.mod"}, nil
+	return []string{smtDir, smtDir + "/*_test.go", smtDir + "/testdata/samples", "proofs/go.mod", "proofs/go.sum"}, nil
 }
 
 // translator runs the tests of the proofs' own code.

@@ -10,7 +10,11 @@ import (
 	"strings"
 )
 
-const leanDir = "proofs/lean"
+const (
+	leanDir    = "proofs/lean"
+	lawModules = leanDir + "/Laws/*.lean"
+	leanRunner = "proofs/internal/check/lean.go"
+)
 
 // The arguments of leanchecker. A fresh replay starts from an empty environment, so it checks Lean's own library too.
 var (
@@ -35,7 +39,7 @@ func (t Tree) moduleSources(module string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sources := []string{modulePath(module), leanDir + "/lakefile.toml", leanDir + "/lean-toolchain"}
+	sources := []string{modulePath(module), leanDir + "/lakefile.toml", leanDir + "/lake-manifest.json", leanDir + "/lean-toolchain"}
 	for _, imported := range importPattern.FindAllStringSubmatch(string(text), -1) {
 		more, err := t.moduleSources(imported[1])
 		if err != nil {
@@ -48,12 +52,17 @@ func (t Tree) moduleSources(module string) ([]string, error) {
 }
 
 func theoremSources(t Tree, check string) ([]string, error) {
-	runner := []string{"proofs/internal/check/lean.go"}
 	if check == "replay" {
-		return runner, nil
+		return t.allTheoremSources()
 	}
 	sources, err := t.moduleSources("Laws." + check)
-	return append(sources, runner...), err
+	return append(sources, leanRunner), err
+}
+
+// allTheoremSources has a pattern for the modules of laws, so that a new one counts before AllLaws imports it.
+func (t Tree) allTheoremSources() ([]string, error) {
+	sources, err := t.moduleSources("AllLaws")
+	return append(sources, lawModules, leanRunner), err
 }
 
 // theorems builds each module of laws, and then has a second kernel replay them all.
@@ -65,7 +74,7 @@ func (t Tree) theorems(replay []string) ([]Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := t.read(leanDir + "/Laws/*.lean")
+	files, err := t.read(lawModules)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ var shortSuites = []Suite{
 	{run: func(t Tree) ([]Result, error) { return t.correspondence(committedCases) }, sources: correspondenceSources},
 	{
 		run:     func(t Tree) ([]Result, error) { return t.theorems(quickReplay) },
-		sources: func(t Tree, _ string) ([]string, error) { return t.moduleSources("AllLaws") },
+		sources: func(t Tree, _ string) ([]string, error) { return t.allTheoremSources() },
 	},
 }
 

@@ -11,6 +11,9 @@ import (
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
+// runnerSources are what every check depends on: the code that runs it and reads its result.
+var runnerSources = []string{"proofs/cmd/prove", "proofs/internal/check/check.go", "proofs/internal/check/sources.go"}
+
 // Hashes returns the hash of each source of a check, by its path in the tree.
 // A source is a file, or a directory that stands for its Go files less the tests.
 func (t Tree) Hashes(check string) (map[string]string, error) {
@@ -24,7 +27,7 @@ func (t Tree) Hashes(check string) (map[string]string, error) {
 		return nil, err
 	}
 	hashes := map[string]string{}
-	for _, source := range sources {
+	for _, source := range slices.Concat(sources, runnerSources) {
 		files, err := t.read(source)
 		if err != nil {
 			return nil, err
@@ -49,7 +52,8 @@ func (t Tree) read(source string) ([]file, error) {
 	info, err := os.Stat(t.path(source))
 	isPackage := err == nil && info.IsDir()
 	if isPackage {
-		dir, pattern = t.path(source), "*.go"
+		dir = t.path(source)
+		pattern = "*.go"
 	}
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -65,7 +69,8 @@ func (t Tree) read(source string) ([]file, error) {
 	files := make([]file, len(entries))
 	for i, entry := range entries {
 		files[i].path = filepath.Join(dir, entry.Name())
-		if files[i].text, err = os.ReadFile(files[i].path); err != nil {
+		files[i].text, err = os.ReadFile(files[i].path)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -51,6 +51,8 @@ type Evidence struct {
 // Register is the content of claims.json.
 type Register struct {
 	Claims []Claim `json:"claims"`
+	// Passed holds the checks of each suite's last passing run, by the suite's name.
+	Passed map[string][]string `json:"passed,omitempty"`
 }
 
 // Tree is where a claim's sources and tools are found.
@@ -129,11 +131,13 @@ func (c Claim) void(tree Tree) error {
 	return nil
 }
 
-// Renewed returns the register as it will be if every check passes on the tree as it is now.
-func (r Register) Renewed(tree Tree, date string) (Register, error) {
-	renewed := Register{slices.Clone(r.Claims)}
+// Renewed returns the register as it will be if the suites pass on the tree as it is now.
+// A claim that also rests on another suite keeps the evidence that it has.
+func (r Register) Renewed(tree Tree, suites []check.Suite, date string) (Register, error) {
+	renewed := r
+	renewed.Claims = slices.Clone(r.Claims)
 	for i, c := range renewed.Claims {
-		if len(c.Checks) == 0 {
+		if !c.coveredBy(suites) {
 			continue
 		}
 		sources, err := c.hashes(tree)
@@ -157,7 +161,8 @@ func (c Claim) tools(tree Tree) (map[string]check.Identity, error) {
 			return nil, err
 		}
 		for _, tool := range suite.Tools {
-			if tools[tool.Name], err = tree.Identify(tool); err != nil {
+			tools[tool.Name], err = tree.Identify(tool)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -165,8 +170,26 @@ func (c Claim) tools(tree Tree) (map[string]check.Identity, error) {
 	return tools, nil
 }
 
-// Accounts requires that the claims name exactly the checks that a full run has.
-func (r Register) Accounts(results []check.Result) error {
+// Record notes the checks that a suite has passed, in place of those of its run before.
+func (r *Register) Record(suite string, results []check.Result) {
+	var names []string
+	for _, result := range results {
+		names = append(names, result.Check)
+	}
+	passed := map[string][]string{}
+	maps.Copy(passed, r.Passed)
+	passed[suite] = names
+	r.Passed = passed
+}
+
+// Accounts requires that the claims name exactly the checks that have passed.
+func (r Register) Accounts() error {
+	var results []check.Result
+	for _, suite := range check.Suites {
+		for _, name := range r.Passed[suite.Name] {
+			results = append(results, check.Result{Check: name})
+		}
+	}
 	var named []string
 	var faults []error
 	for _, c := range r.Claims {
