@@ -2,6 +2,15 @@
 
 FUZZINPUTS ?= 2000
 
+# The packages with concurrent code. Replay has none.
+CONCURRENT = $(filter-out %/replay,$(shell go list . ./internal/archive/... ./internal/live/... ./internal/proxy/...))
+
+# SQLite is translated C with its memory outside Go's heap, where the race detector sees nothing.
+UNINSTRUMENTED := '-gcflags=modernc.org/...=-race=false -d=checkptr=0 -dwarf=false'
+# The tests' provider would spend most of the run scanning JSON. With inlining off, encoding/json still reaches
+# the values that it encodes and decodes through reflect, which is instrumented.
+UNINSTRUMENTED += '-gcflags=encoding/json=-race=false -l -dwarf=false'
+
 .PHONY: help build test race lint fuzz bench
 
 help: ## List the targets
@@ -14,19 +23,16 @@ test: ## Run the tests
 	go test ./...
 
 race: ## Run the concurrent code under the race detector (needs a C compiler)
-	go test -race -short . ./internal/archive/... ./internal/proxy/...
+	go test -race -short $(UNINSTRUMENTED) $(CONCURRENT)
 
+# golangci-lint's govet would repeat go vet.
 lint: ## Run go vet and golangci-lint over all code
 	go vet ./...
-	golangci-lint run ./...
-	cd proofs && go vet ./... && golangci-lint run --config ../.golangci.yml ./...
+	golangci-lint run --disable govet ./...
+	cd proofs && go vet ./... && golangci-lint run --disable govet --config ../.golangci.yml ./...
 
-# A count, not a time: Go 1.26 sometimes reports the end of a timed run as a failure (go.dev/issue/75804).
-# Minimising is off because it would use up a short run.
 fuzz: ## Run each fuzzer on FUZZINPUTS inputs
-	@grep -rHoE --include='*_test.go' '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \
-		go test "$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZINPUTS)x -fuzzminimizetime 0x || exit 1; \
-	done
+	@.ci/fuzz $(FUZZINPUTS)
 
 bench: ## Run the benchmarks behind the figures in docs/ (needs jq, zstd, grep and GNU time)
 	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
