@@ -16,7 +16,7 @@ var shortSuites = []Suite{
 	{run: func(t Tree) ([]Result, error) { return t.correspondence(committedCases) }, sources: correspondenceSources},
 	{
 		run:     func(t Tree) ([]Result, error) { return t.theorems(quickReplay) },
-		sources: func(t Tree, _ string) ([]string, error) { return t.moduleSources("AllLaws") },
+		sources: func(t Tree, _ string) ([]string, error) { return t.allTheoremSources() },
 	},
 }
 
@@ -99,10 +99,13 @@ func (t Tree) runShort(changed func(source string) bool) ([]Result, error) {
 // site returns the one file in which a plant matches, as it is and with the bug.
 func (t Tree) site(p plant) (clean, buggy file, err error) {
 	files, err := t.read(p.source)
-	pattern, matches := regexp.MustCompile(p.old), 0
+	pattern := regexp.MustCompile(p.old)
+	matches := 0
 	for _, f := range files {
 		if n := len(pattern.FindAll(f.text, -1)); n > 0 {
-			clean, buggy, matches = f, file{f.path, pattern.ReplaceAll(f.text, []byte(p.new))}, matches+n
+			clean = f
+			buggy = file{f.path, pattern.ReplaceAll(f.text, []byte(p.new))}
+			matches += n
 		}
 	}
 	if matches != 1 {
