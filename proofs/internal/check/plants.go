@@ -47,7 +47,7 @@ var plants = []plant{
 	},
 	{
 		name:   "gate-admits-recent-results",
-		source: "internal/admit", old: `i > lastStale`, new: `i > lastStale+len(index.Items)`,
+		source: "internal/admit", old: `i > lastStale`, new: `i > lastStale+len(g.index.Items)`,
 		fails: "correspondence", says: `the model's is "recent-result"`,
 	},
 	{
