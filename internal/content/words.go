@@ -1,15 +1,31 @@
 package content
 
-import "github.com/gobstopper/gobstopper/internal/jsonspan"
+import (
+	"iter"
+
+	"github.com/gobstopper/gobstopper/internal/jsonspan"
+)
 
 // Words is the text parts of a content value alone. Unlike Decode it gives nothing
 // for a part of an unknown kind, which may be a document or what a provider's tool found.
 func Words(raw []byte) []byte {
 	var text []byte
-	for p := range parts(jsonspan.New(raw, 0)) {
-		if p.kind == textPart {
-			text = p.value.AppendText(text)
-		}
+	for part := range Texts(raw) {
+		text = append(text, part...)
 	}
 	return text
+}
+
+// Texts gives the text parts of a content value one by one. Each may share memory with raw.
+func Texts(raw []byte) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for p := range parts(jsonspan.New(raw, 0)) {
+			if p.kind != textPart {
+				continue
+			}
+			if !yield(p.value.Text()) {
+				return
+			}
+		}
+	}
 }

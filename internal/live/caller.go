@@ -80,7 +80,9 @@ func statedDirectories(t *engine.Transcript) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		dirs = append(dirs, wording.WorkingDirectories(content.Words(raw))...)
+		for text := range content.Texts(raw) {
+			dirs = append(dirs, wording.WorkingDirectories(text)...)
+		}
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs), nil

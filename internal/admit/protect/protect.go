@@ -57,7 +57,8 @@ func endings(glob string) []string {
 	var all []string
 	for i := range len(glob) {
 		ending := glob[i+1:]
-		if glob[i] != '/' || strings.ReplaceAll(ending, "**/", "") == "**" {
+		onlyWildcards := strings.Trim(ending, "*/") == ""
+		if glob[i] != '/' || onlyWildcards {
 			continue
 		}
 		if Valid(ending) {

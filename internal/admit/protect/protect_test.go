@@ -57,6 +57,9 @@ func TestWithNoKnownDirectoryWhatMightMatchIsProtected(t *testing.T) {
 		{"/srv/{app/spec,docs}/*.yaml", "cat spec/api.yaml", true},
 		{"/srv/{app/spec,docs}/*.yaml", "cat docs/api.yaml", true},
 		{"NOTES.md", "cat main.go", false},
+		{"spec/*", "cat main.go", false},
+		{"/srv/app/spec/*/*", "cat cmd/main.go", false},
+		{"/srv/app/spec/*", "cat spec/api.yaml", true},
 	} {
 		if got := New([]string{c.pattern}, nil, nil).Input([]byte(`{"command":"` + c.command + `"}`)); got != c.want {
 			t.Errorf("%s on %s: %v, want %v", c.pattern, c.command, got, c.want)
