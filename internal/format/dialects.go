@@ -1,11 +1,13 @@
 // Package format lists the model APIs that the proxy understands, so that the proxy itself need name none of them.
 // Each API, and each kind of saved session, has a package in a folder below this one.
 //
-// A gateway that translates between APIs often passes on the errors and the usage of the provider behind it. So an
-// answer is read in the dialect of its request first, and then in the others.
+// A gateway that translates between APIs often passes on the errors, the usage and the headers of the provider behind
+// it. So those are read in every dialect, whichever the request was in.
 package format
 
 import (
+	"net/http"
+
 	"github.com/gobstopper/gobstopper/internal/format/anthropic"
 	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/responses"
@@ -14,8 +16,9 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// dialects is the registry.
-var dialects = []wire.Dialect{anthropic.Dialect{}, responses.Dialect{}, chat.Dialect{}}
+// dialects is the registry. Its order settles the size of a prompt whose usage has the fields of several APIs:
+// prompt_tokens is always the whole prompt, but input_tokens is only a part of it beside Anthropic's cache counts.
+var dialects = []wire.Dialect{chat.Dialect{}, anthropic.Dialect{}, responses.Dialect{}}
 
 // unclaimed is the API whose provider gets the requests that no dialect claims.
 var unclaimed wire.Dialect = responses.Dialect{}
@@ -53,10 +56,18 @@ func RejectionOf(own wire.Dialect, text []byte) transcript.Rejection {
 	return own.Rejection(text)
 }
 
-// UsageOf reads a usage object in the answer to a request in this dialect. What that dialect finds no count for is
-// taken from the first other one that does.
-func UsageOf(own wire.Dialect, object jsonspan.Value) transcript.Usage {
-	usage := own.Usage(object)
+// WindowOf is the size of the window that a request's headers ask for, or 0.
+func WindowOf(header http.Header) int64 {
+	var window int64
+	for _, d := range dialects {
+		window = max(window, d.Window(header))
+	}
+	return window
+}
+
+// UsageOf reads a usage object. Each count is that of the first dialect that finds one.
+func UsageOf(object jsonspan.Value) transcript.Usage {
+	var usage transcript.Usage
 	for _, d := range dialects {
 		other := d.Usage(object)
 		if usage.Input == 0 {

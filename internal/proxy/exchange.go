@@ -107,14 +107,13 @@ func (x *exchange) open(t *engine.Transcript) {
 
 // edit asks the live editor what to send.
 func (x *exchange) edit(t *engine.Transcript, rejected transcript.Rejection) live.Edited {
-	dialect, header := x.route.Dialect, x.request.Header
 	plain, _ := t.Doc.Bytes(t.Doc.Whole()) // it is in memory
 	pricing := x.settings.Models.For(t.Meta.Model)
-	pricing.Window = max(pricing.Window, dialect.Window(header))
+	pricing.Window = max(pricing.Window, format.WindowOf(x.request.Header))
 	return x.conversation.Edit(x.request.Context(), t, x.settings.Policy, live.Request{
 		At: x.proxy.options.Now(), Purpose: x.route.Purpose, Rejected: rejected,
 		Model: t.Meta.Model, Pricing: pricing, LongCache: wire.AsksForLongCache(plain, t.Items),
-		CacheEdits: dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
+		CacheEdits: x.route.Dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
 	})
 }
 

@@ -39,7 +39,7 @@ func readAnswer(r io.Reader, dialect wire.Dialect) transcript.Answer {
 func addEvent(answer *transcript.Answer, dialect wire.Dialect, data []byte) wire.Stage {
 	event := dialect.Event(data)
 	if event.Usage.Raw != nil {
-		usage := format.UsageOf(dialect, event.Usage)
+		usage := format.UsageOf(event.Usage)
 		usage.Output = max(usage.Output, answer.Output)
 		// The first count of the prompt holds: a later one adds up the provider's own rounds of tool use.
 		if answer.Input == 0 {

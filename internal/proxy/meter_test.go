@@ -41,6 +41,9 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 		"messages, an error":                              {events(`{"type":"error","error":{"message":"Overloaded"}}`), transcript.Answer{Failed: true}},
 		"chat, too long":                                  {events(`{"error":{"message":"Input is too long for requested model."}}`), transcript.Answer{Failed: true, TooLong: true}},
 		"responses, as one object":                        {`{"error":null,"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60,"cache_write_tokens":30},"output_tokens":7}}`, reported},
+		"responses, with Anthropic's cache counts":        {`{"usage":{"input_tokens":40,"cache_read_input_tokens":60,"output_tokens":7}}`, reported},
+		"messages, with a total under two names":          {`{"usage":{"input_tokens":100,"prompt_tokens":100,"cache_read_input_tokens":60,"output_tokens":7}}`, reported},
+		"responses, with a null beside the usage":         {`{"response":{"usage":{"input_tokens":100,"input_tokens_details":{"cached_tokens":60},"output_tokens":7}},"usage":null}`, reported},
 		"messages, torn":                                  {`data: {"type":"message_start","message":{"usage":{"input_tok`, transcript.Answer{}},
 	}
 	for name, c := range cases {

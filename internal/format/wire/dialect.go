@@ -80,6 +80,13 @@ type Event struct {
 	Usage jsonspan.Value
 }
 
+// setUsage takes a value as the event's usage, unless it is missing or null.
+func (e *Event) setUsage(value jsonspan.Value) {
+	if value.Raw != nil && string(value.Raw) != "null" {
+		e.Usage = value
+	}
+}
+
 // ReadEvent reads what the events of all APIs share: a type, for stageOf to judge, an error, and a usage object.
 // That may also lie in the member named answer, which holds the whole answer so far.
 func ReadEvent(data []byte, answer string, stageOf func(eventType []byte) Stage) Event {
@@ -97,11 +104,9 @@ func ReadEvent(data []byte, answer string, stageOf func(eventType []byte) Stage)
 		case "error":
 			failed = c.Peek() != 'n'
 		case "usage":
-			event.Usage = c.Value()
+			event.setUsage(c.Value())
 		case answer:
-			if usage := c.Value().Get("usage"); usage.Raw != nil {
-				event.Usage = usage
-			}
+			event.setUsage(c.Value().Get("usage"))
 		}
 	}
 	event.Stage = stageOf(eventType)
