@@ -26,10 +26,13 @@ type Conversation struct {
 	syncing sync.Mutex
 
 	mu sync.Mutex
-	// state has the counts that are in the store, saving those on their way there, and unsaved the rest.
-	state           state
-	saving, unsaved Counts
-	dirty           bool
+	// state has the counts that are in the store.
+	state state
+	// saving has the counts that are on their way to the store.
+	saving Counts
+	// unsaved has the rest.
+	unsaved Counts
+	dirty   bool
 	// cuts holds the IDs of the cuts that the conversation relies on, true for those that the store has been told of.
 	cuts map[int64]bool
 }
@@ -145,8 +148,8 @@ func (c *Conversation) relyOn(cuts map[int64]bool) {
 func (c *Conversation) current() state {
 	notSaving := c.syncing.TryLock() // a save takes that look itself
 	if notSaving {
+		defer c.syncing.Unlock()
 		c.load()
-		c.syncing.Unlock()
 	}
 	return c.snapshot()
 }

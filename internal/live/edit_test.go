@@ -135,6 +135,33 @@ func TestAFaultInANewCutLeavesTheEarlierOnes(t *testing.T) {
 	equal(t, "notices", fmt.Sprint(notices), "[No new cut was made; earlier cuts still apply: a fault in gobstopper: a bug]")
 }
 
+// panickingReads is a store whose reads have a fault, once it is told to.
+type panickingReads struct {
+	*MemoryStore
+	faulty bool
+}
+
+func (s *panickingReads) CutsAfter(ctx context.Context, id int64) ([]archive.Cut, error) {
+	if s.faulty {
+		panic("a bug")
+	}
+	return s.MemoryStore.CutsAfter(ctx, id)
+}
+
+func TestAFaultInReadingTheStoreLeavesTheKnownCuts(t *testing.T) {
+	for _, timeouts := range []Timeouts{{}, ArchiveTimeouts} {
+		store := &panickingReads{MemoryStore: new(MemoryStore)}
+		var notices []string
+		editor := NewEditor(Options{Store: store, Timeouts: timeouts, Notice: func(text string) { notices = append(notices, text) }})
+		var c sample.Conversation
+		addCalls(&c, shellRun("first", "a", prose(0)))
+		cutAll(t, editor, c)
+		store.faulty = true
+		equal(t, "markers", strings.Join(marked(t, cutAll(t, editor, c).Body), ", "), "first")
+		equal(t, "notices", fmt.Sprint(notices), "[The archive's cuts could not all be read; those already known still apply: a fault in gobstopper: a bug]")
+	}
+}
+
 // A history that grows must come to the edits that one which is made afresh for each request recognises from the store.
 func TestADryRunMakesTheEditsThatEachRequestIsSentWith(t *testing.T) {
 	work := sample.Work(4, 150)

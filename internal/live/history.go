@@ -81,7 +81,11 @@ func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restorat
 	h.continued = from > 0
 	h.items = h.t.Items[:items]
 	for i := from; i < items; i++ {
-		if h.items[i].Kind == transcript.Result && !h.recallRestored(i) {
+		if h.items[i].Kind != transcript.Result {
+			continue
+		}
+		restored := h.recallRestored(i)
+		if !restored {
 			h.recallMarker(i)
 		}
 	}

@@ -61,19 +61,14 @@ func (h *history) scanSeals(last fingerprint) (unsealed int, request fingerprint
 		answering = kind.Answer()
 		h.hashItem(scan, i)
 	}
+	h.applySeal(scan)
 	request = scan.fingerprint()
-	if scan.unsealed == noEdit || h.isSealed(request) {
-		return noEdit, request
-	}
 	return scan.unsealed, request
 }
 
 // endRequest looks for the seal of the request that ends where the scan has come to.
 func (h *history) endRequest(scan *sealScan, last fingerprint) {
-	if scan.unsealed != noEdit && h.isSealed(scan.fingerprint()) {
-		scan.sealed = scan.unsealed
-		scan.unsealed = noEdit
-	}
+	h.applySeal(scan)
 	// If this conversation sent the request with other edits, the seal is from a fork with the same prompt.
 	if scan.unsealed == noEdit && scan.history.sum() == last.History && scan.edits.sum() != last.Edits {
 		scan.unsealed = scan.sealed
@@ -98,13 +93,19 @@ func (h *history) hashItem(scan *sealScan, i int) {
 	}
 }
 
-// isSealed reports whether a request has a seal. The history then relies on the cut that left it.
-func (h *history) isSealed(request fingerprint) bool {
-	cut, found := h.index.sealedBy(request.seal())
-	if found {
-		h.reliedOn[cut] = true
+// applySeal counts the edits so far as sealed, if the request that the scan has come to has a seal.
+// The history then relies on the cut that left it.
+func (h *history) applySeal(scan *sealScan) {
+	if scan.unsealed == noEdit {
+		return
 	}
-	return found
+	cut, found := h.index.sealedBy(scan.fingerprint().seal())
+	if !found {
+		return
+	}
+	h.reliedOn[cut] = true
+	scan.sealed = scan.unsealed
+	scan.unsealed = noEdit
 }
 
 // digest is a running hash of numbered texts.

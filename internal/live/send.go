@@ -32,10 +32,10 @@ func (c *Conversation) Edit(ctx context.Context, t *engine.Transcript, policy pl
 	}
 	c.editing.Lock()
 	defer c.editing.Unlock()
-	if err := editor.index.refresh(); err != nil {
+	state, err := c.readStore()
+	if err != nil {
 		editor.notice("The archive's cuts could not all be read; those already known still apply: %v", err)
 	}
-	state := c.current()
 	mayCut := editor.mayCut(policy, request)
 	edited, err := send(ctx, &requestEdit{Request: request, conversation: c, state: state, mayStore: true, mayCut: mayCut}, t, policy)
 	if err != nil && ctx.Err() == nil {
@@ -49,6 +49,13 @@ func (c *Conversation) Edit(ctx context.Context, t *engine.Transcript, policy pl
 		editor.notice("A request (%s) was forwarded unchanged: %v", t.Format.Name(), err)
 	}
 	return unchanged
+}
+
+// readStore takes in the cuts that any proxy has stored since the last request, and returns the conversation's state.
+func (c *Conversation) readStore() (_ state, err error) {
+	defer CatchFault(&err)
+	err = c.editor.index.refresh()
+	return c.current(), err
 }
 
 // send makes one attempt at an edit, with a history of its own, and writes the body.

@@ -54,13 +54,13 @@ func within[T any](s *timedStore, timeout time.Duration, late *atomic.Int32, cal
 	case s.store == nil:
 		return zero, errNoArchive
 	case timeout == 0:
-		return call(context.Background(), s.store)
+		return callSafely(s.store, call)
 	case late.Load() > 0:
 		return zero, errBusy
 	}
 	done := make(chan result, 1)
 	go func() {
-		value, err := call(context.Background(), s.store)
+		value, err := callSafely(s.store, call)
 		done <- result{value, err}
 	}()
 	select {
@@ -74,6 +74,12 @@ func within[T any](s *timedStore, timeout time.Duration, late *atomic.Int32, cal
 		}()
 		return zero, errBusy
 	}
+}
+
+// callSafely turns a panic in the store into an error. On a goroutine of its own, it would end the proxy.
+func callSafely[T any](store Store, call func(context.Context, Store) (T, error)) (_ T, err error) {
+	defer CatchFault(&err)
+	return call(context.Background(), store)
 }
 
 func read[T any](s *timedStore, call func(context.Context, Store) (T, error)) (T, error) {
