@@ -5,6 +5,7 @@ package config
 
 import (
 	"fmt"
+	"net"
 	"net/url"
 	"slices"
 
@@ -140,10 +141,20 @@ func upstream(name, serves string, field func(*Settings) *string) Key {
 		Flag: name + "-upstream", Usage: "the base URL for " + serves,
 		field: func(s *Settings) any { return field(s) },
 		valid: func(s *Settings) bool {
-			u, err := url.Parse(*field(s))
-			return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+			return isHTTPURL(*field(s))
 		},
 	}
+}
+
+func isHTTPURL(text string) bool {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" {
+		return false
+	}
+	if _, err := net.LookupPort("tcp", u.Port()); err != nil {
+		return false
+	}
+	return u.Scheme == "http" || u.Scheme == "https"
 }
 
 func lookup(match func(*Key) bool) *Key {

@@ -95,7 +95,7 @@ func TestURLAllowed(t *testing.T) {
 	for address, want := range map[string]bool{
 		"https://judge.invalid/v1": true, "http://localhost:8080": true, "http://127.0.0.2": true, "http://[::1]:1/x": true,
 		"http://judge.invalid": false, "http://localhost.invalid": false, "http://127.0.0.1@judge.invalid": false,
-		"http://192.0.2.1": false, "ftp://localhost": false, "localhost:8080": false, "https://": false,
+		"http://192.0.2.1": false, "ftp://localhost": false, "localhost:8080": false, "https://": false, "http://localhost:99999": false,
 	} {
 		if got := URLAllowed(address); got != want {
 			t.Errorf("%s: %v, want %v", address, got, want)

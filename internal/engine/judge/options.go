@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
@@ -74,6 +75,9 @@ func (o Options) New(key string) Judge {
 func URLAllowed(address string) bool {
 	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" {
+		return false
+	}
+	if _, err := net.LookupPort("tcp", u.Port()); err != nil {
 		return false
 	}
 	ip, _ := netip.ParseAddr(u.Hostname()) // a name gives the zero address, which is not loopback
