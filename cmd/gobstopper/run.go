@@ -68,7 +68,7 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, log
 	log.SetOutput(logFile) // nothing may print over the client's screen
 	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
 	options.Client = client.NameOf(launch.Argv[0])
-	options.Dir, _ = os.Getwd() // it only labels what is archived
+	options.Dir, _ = os.Getwd() // without it, the directory is taken from the requests
 	proxies := newRunProxies(cmd, options)
 	defer proxies.stop()
 
