@@ -45,8 +45,18 @@ type Gate struct {
 func NewGate(doc transcript.Doc, index *transcript.Index, rules Rules) *Gate {
 	return &Gate{
 		doc: doc, index: index, rules: rules,
-		kept: make([]transcript.Keep, len(index.Items)), matcher: newMatcher(index.Items, rules),
+		results: make([]int, 0, countResults(index.Items)),
+		kept:    make([]transcript.Keep, len(index.Items)), matcher: newMatcher(index.Items, rules),
 	}
+}
+
+func countResults(items []transcript.Item) (results int) {
+	for i := range items {
+		if items[i].Kind == transcript.Result {
+			results++
+		}
+	}
+	return results
 }
 
 // Whole returns a gate that has been shown all of the history.

@@ -187,7 +187,7 @@ func TestADryRunMakesTheEditsThatEachRequestIsSentWith(t *testing.T) {
 			dry.Record(sure(run.Next(t.Context(), len(source.Items), source.Messages, turnAt(n))).Receipt, transcript.Answer{})
 
 			var want []byte
-			if len(run.history.editedText) > 0 {
+			if run.history.isEdited() {
 				cut := sure(source.Admit(engine.Request{Policy: policy, Prior: run.history.edits}))
 				want = sure(cut.Spliced(t.Context()))
 			}

@@ -28,11 +28,11 @@ type history struct {
 	// items are those of the transcript's that the history has so far.
 	items []transcript.Item
 
-	// edits lists the edits by kind. editedText has the text of each by its position, and "" for withheld thinking.
-	edits      admit.Prior
-	editedText map[int]string
-	// marked has the position of each result that is sent as a marker, by its entry in the index.
-	marked map[*cutResult]int
+	// edits lists the edits by kind, and editOf has each by its item's position.
+	edits  admit.Prior
+	editOf []itemEdit
+	// marked has the index's entry for each of edits.Earlier.
+	marked []*cutResult
 	// reliedOn holds the IDs of the cuts that the edits were found in, until the conversation has been told of them.
 	reliedOn map[int64]bool
 
@@ -44,8 +44,14 @@ type history struct {
 	err error
 }
 
-// sparePlanned holds room for a copy of a history's items, which every request needs and none keeps.
-var sparePlanned = sync.Pool{New: func() any { return new(plan.History) }}
+// itemEdit is what is sent in the place of an item. The text of withheld thinking is "".
+type itemEdit struct {
+	made bool
+	text string
+}
+
+// spareHistories holds histories that are done with, for the sake of their lists. Every request needs those and none keeps them.
+var spareHistories = sync.Pool{New: func() any { return &history{planned: new(plan.History)} }}
 
 // newHistory starts before the first item of t.
 func (c *Conversation) newHistory(t *engine.Transcript, policy plan.Policy) (*history, error) {
@@ -60,17 +66,27 @@ func (c *Conversation) newHistory(t *engine.Transcript, policy plan.Policy) (*hi
 			return nil, err
 		}
 	}
-	planned := sparePlanned.Get().(*plan.History)
-	planned.Reset(policy.Strategy)
-	return &history{
-		t: t, index: c.editor.index, origin: origin{session: c.name.Session, firstPrompt: firstPrompt},
-		policy: policy, cutter: t.NewCutter(policy, dirs), planned: planned,
-		editedText: map[int]string{}, marked: map[*cutResult]int{}, reliedOn: map[int64]bool{},
-	}, nil
+	h := spareHistories.Get().(*history)
+	h.t = t
+	h.index = c.editor.index
+	h.origin = origin{session: c.name.Session, firstPrompt: firstPrompt}
+	h.policy = policy
+	h.cutter = t.NewCutter(policy, dirs)
+	h.planned.Reset(policy.Strategy)
+	h.editOf = append(h.editOf, make([]itemEdit, len(t.Items))...)
+	h.reliedOn = map[int64]bool{}
+	return h, nil
 }
 
 // release gives up the history's room. It must not be used afterwards.
-func (h *history) release() { sparePlanned.Put(h.planned) }
+func (h *history) release() {
+	*h = history{
+		planned: h.planned, editOf: h.editOf[:0], marked: h.marked[:0],
+		edits:      admit.Prior{Earlier: h.edits.Earlier[:0], Withhold: h.edits.Withhold[:0]},
+		cutOutputs: cutOutputs{unsorted: h.cutOutputs.unsorted[:0]},
+	}
+	spareHistories.Put(h)
+}
 
 // grow makes the history hold the transcript's first items, which make this many messages, and gives the new ones
 // the edits that the index has for them. If mayRestore is set, it also restores the stubs that need it, and returns those.
@@ -122,8 +138,8 @@ func (h *history) addCut(markers []transcript.Replacement, entries []*cutResult)
 func (h *history) addMarker(i int, entry *cutResult) {
 	r := transcript.Replacement{Item: i, Text: entry.marker}
 	h.edits.Earlier = append(h.edits.Earlier, r)
-	h.editedText[i] = r.Text
-	h.marked[entry] = i
+	h.editOf[i] = itemEdit{made: true, text: r.Text}
+	h.marked = append(h.marked, entry)
 	h.reliedOn[entry.cut] = true
 	h.cutter.NoteMarker(r)
 	h.cutOutputs.add(i)
@@ -133,10 +149,17 @@ func (h *history) addMarker(i int, entry *cutResult) {
 func (h *history) editedSize() int {
 	const quoting = 32
 	size := h.t.Doc.Size
-	for i, text := range h.editedText {
-		size += int64(len(text)) + quoting - h.items[i].Span.Len
+	for i, edit := range h.editOf {
+		if edit.made {
+			size += int64(len(edit.text)) + quoting - h.items[i].Span.Len
+		}
 	}
 	return int(size)
+}
+
+// isEdited reports whether the history has had any edit.
+func (h *history) isEdited() bool {
+	return len(h.edits.Earlier)+len(h.edits.Restored)+len(h.edits.Withhold) > 0
 }
 
 // raw is an item's JSON value. If it can't be read it is empty, and h.err says why.

@@ -18,7 +18,7 @@ func (h *history) recallMarker(i int) {
 		return
 	}
 	// A result that repeats both the id and the output of one that was cut is a new fetch of it.
-	if _, repeats := h.marked[entry]; repeats && h.items[i].Keep == transcript.KeepSharedID {
+	if h.items[i].Keep == transcript.KeepSharedID && slices.Contains(h.marked, entry) {
 		return
 	}
 	h.addMarker(i, entry)
@@ -28,10 +28,11 @@ func (h *history) recallMarker(i int) {
 func (h *history) earlierCut(i int) *cutResult {
 	id := h.items[i].ID
 	entries := h.index.markersOf(id)
-	if len(entries) > 0 && !isRandom(id) {
-		entries = slices.DeleteFunc(slices.Clone(entries), func(entry *cutResult) bool {
-			return entry.origin.session != h.origin.session && entry.origin.firstPrompt != h.origin.firstPrompt
-		})
+	unrelated := func(entry *cutResult) bool {
+		return entry.origin.session != h.origin.session && entry.origin.firstPrompt != h.origin.firstPrompt
+	}
+	if slices.ContainsFunc(entries, unrelated) && !isRandom(id) {
+		entries = slices.DeleteFunc(slices.Clone(entries), unrelated)
 	}
 	if len(entries) == 0 {
 		return nil

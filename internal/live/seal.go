@@ -83,11 +83,11 @@ func (h *history) hashItem(scan *sealScan, i int) {
 	if item.Kind == transcript.Prompt {
 		scan.history.add(item.Bytes, string(content.Head(h.raw(i))))
 	}
-	text, edited := h.editedText[i]
-	if !edited {
+	edit := h.editOf[i]
+	if !edit.made {
 		return
 	}
-	scan.edits.add(int64(scan.counted), text)
+	scan.edits.add(int64(scan.counted), edit.text)
 	if scan.unsealed == noEdit {
 		scan.unsealed = i
 	}

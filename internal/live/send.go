@@ -98,7 +98,7 @@ func CatchFault(err *error) {
 // write takes a prepared request through the rest of the engine's pipeline. It returns nil if there is no edit to make.
 func (e *requestEdit) write(ctx context.Context) ([]byte, error) {
 	h := e.history
-	if len(e.choice.Picks)+len(h.editedText) == 0 && !e.receipt.cacheEdit {
+	if len(e.choice.Picks) == 0 && !h.isEdited() && !e.receipt.cacheEdit {
 		return nil, nil
 	}
 	cut, err := e.cut.With(h.edits)
@@ -131,7 +131,7 @@ func (b *requestBody) Archive(_ context.Context, originals []transcript.Original
 func (b *requestBody) Publish(context.Context) error {
 	c, h := b.edit.conversation, b.edit.history
 	c.relyOn(h.reliedOn)
-	for entry := range h.marked {
+	for _, entry := range h.marked {
 		sentBefore := entry.sent.Swap(true)
 		if !sentBefore {
 			c.editor.elided.Add(1)

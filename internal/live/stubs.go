@@ -27,9 +27,9 @@ func (h *history) recallRestored(i int) bool {
 
 // originalText returns an output that was cut. The history has it, unless the client has since compacted it away.
 func (h *history) originalText(hash archive.Hash) (text []byte, found bool) {
-	for entry, i := range h.marked {
+	for n, entry := range h.marked {
 		if entry.hash == hash {
-			return h.output(i).Text, true
+			return h.output(h.edits.Earlier[n].Item).Text, true
 		}
 	}
 	return h.index.original(hash)
@@ -40,7 +40,7 @@ func (h *history) originalText(hash archive.Hash) (text []byte, found bool) {
 func (h *history) restoreNewStubs(from int) []archive.Restoration {
 	var restorations []archive.Restoration
 	for i := max(from, afterLastAnswer(h.items)); i < len(h.items); i++ {
-		if _, edited := h.editedText[i]; edited {
+		if h.editOf[i].made {
 			continue
 		}
 		read, points, err := h.cutter.PointsAt(i)
@@ -57,14 +57,13 @@ func (h *history) restoreNewStubs(from int) []archive.Restoration {
 
 // isCut reports whether one of our edits has put a marker in the place of the result at position i.
 func (h *history) isCut(i int) bool {
-	_, edited := h.editedText[i]
-	return edited && h.cutter.Keep(i) == transcript.KeepMarker
+	return h.editOf[i].made && h.cutter.Keep(i) == transcript.KeepMarker
 }
 
 // restore replaces a stub by a text. The stub's own reminders stay.
 func (h *history) restore(stub int, text []byte) {
 	r := transcript.Replacement{Item: stub, Text: string(text) + h.output(stub).Reminders()}
 	h.edits.Restored = append(h.edits.Restored, r)
-	h.editedText[stub] = r.Text
+	h.editOf[stub] = itemEdit{made: true, text: r.Text}
 	h.cutter.NoteRestored(r)
 }

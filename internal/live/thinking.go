@@ -22,12 +22,13 @@ func (h *history) signsThinking() bool {
 // every block the same signature.
 func (h *history) thinkingKey(i int) thinkingKey {
 	const keyLen = 16
-	hash := sha256.New()
-	hash.Write(h.t.Format.(transcript.SignedThinking).Signature(h.raw(i).Raw))
+	name := make([]byte, 0, 1024)
+	name = append(name, h.t.Format.(transcript.SignedThinking).Signature(h.raw(i).Raw)...)
 	for j := i; j < len(h.items) && h.items[j].Message == h.items[i].Message; j++ {
-		hash.Write([]byte(h.items[j].ID))
+		name = append(name, h.items[j].ID...)
 	}
-	return thinkingKey(hash.Sum(nil)[:keyLen])
+	hash := sha256.Sum256(name)
+	return thinkingKey(hash[:keyLen])
 }
 
 // recallWithheld finds the thinking that earlier cuts withheld.
@@ -68,7 +69,7 @@ func newestAnswer(items []transcript.Item) int {
 func (h *history) withholdFrom(from int) []int {
 	known := len(h.edits.Withhold)
 	for i := from; i < len(h.items); i++ {
-		if _, withheld := h.editedText[i]; h.items[i].Kind == transcript.Thinking && !withheld {
+		if h.items[i].Kind == transcript.Thinking && !h.editOf[i].made {
 			h.withhold(i)
 		}
 	}
@@ -77,7 +78,7 @@ func (h *history) withholdFrom(from int) []int {
 
 func (h *history) withhold(i int) {
 	h.edits.Withhold = append(h.edits.Withhold, i)
-	h.editedText[i] = ""
+	h.editOf[i] = itemEdit{made: true}
 }
 
 // withholdThinking leaves out the thinking that follows a new marker, or an earlier edit that no seal covers.
@@ -117,7 +118,7 @@ func (e *requestEdit) recordThinking(withheld []int, markers []transcript.Replac
 		return
 	}
 	for _, r := range markers {
-		h.editedText[r.Item] = r.Text
+		h.editOf[r.Item] = itemEdit{made: true, text: r.Text}
 	}
 	_, e.receipt.fingerprint = h.scanSeals(e.state.Last)
 	e.record.Seal = e.receipt.fingerprint.seal()
