@@ -25,7 +25,7 @@ func (a *app) applyCommand() *cobra.Command {
 	a.runWithPlan(cmd, func(p *planReport) error {
 		report := &applyReport{planReport: p}
 		if p.Status == planned {
-			if err := withArchive(openArchive, func(store *archive.Archive) error { return report.apply(cmd, store, *out) }); err != nil {
+			if err := withArchive(cmd.Context(), openArchive, func(store *archive.Archive) error { return report.apply(cmd, store, *out) }); err != nil {
 				return err
 			}
 		}

@@ -100,7 +100,7 @@ func archiveListCommand() *cobra.Command {
 			Snapshots snapshotList `json:"snapshots"`
 			archive.Usage
 		}{Snapshots: snapshotList{}}
-		err := allowNoArchive(cmd, withArchive(readArchive, func(store *archive.Archive) error {
+		err := allowNoArchive(cmd, withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
 			snapshots, listErr := store.Snapshots(cmd.Context())
 			usage, err := store.Usage(cmd.Context())
 			report.Snapshots = listSnapshots(snapshots)

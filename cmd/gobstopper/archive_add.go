@@ -66,7 +66,7 @@ func (a *app) addSessions(cmd *cobra.Command, names []string) (snapshotList, err
 	var added []archive.Snapshot
 	var unread []error
 	defer progress(cmd, "Archiving "+termtext.Plural(len(names), "session"))()
-	err := withArchive(openArchive, func(store *archive.Archive) error {
+	err := withArchive(cmd.Context(), openArchive, func(store *archive.Archive) error {
 		for _, name := range names {
 			s, err := a.open(cmd, name, transcript.Options{})
 			if err != nil {

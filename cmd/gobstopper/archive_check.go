@@ -22,7 +22,7 @@ func archiveCheckCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report := archive.Report{Problems: []archive.Problem{}}
-		err := allowNoArchive(cmd, withArchive(readArchive, func(store *archive.Archive) (err error) {
+		err := allowNoArchive(cmd, withArchive(cmd.Context(), readArchive, func(store *archive.Archive) (err error) {
 			defer progress(cmd, "Checking")()
 			report, err = store.Check(cmd.Context())
 			return err

@@ -76,7 +76,7 @@ func (a *app) archivePruneCommand() *cobra.Command {
 			prune = (*archive.Archive).Prune
 		}
 		removal := new(archive.Removal)
-		err = allowNoArchive(cmd, withArchive(open, func(store *archive.Archive) (err error) {
+		err = allowNoArchive(cmd, withArchive(cmd.Context(), open, func(store *archive.Archive) (err error) {
 			defer progress(cmd, "Pruning")()
 			removal, err = prune(store, cmd.Context(), keep)
 			return err
@@ -129,7 +129,7 @@ func archiveForgetCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first on a terminal")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withArchive(changeArchive, func(store *archive.Archive) error {
+		return withArchive(cmd.Context(), changeArchive, func(store *archive.Archive) error {
 			target, err := findSession(cmd, store, args[0])
 			if err != nil {
 				return err

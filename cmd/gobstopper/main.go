@@ -29,6 +29,10 @@ func execute() int {
 		if cmd.Name() == "man" {
 			root.ResetFlags() // they are all hidden, and the man page would list them even so
 		}
+		if cmd.Name() != "run" { // its client has the terminal, and it does its own job control
+			announceWaits(cmd)
+			stopSafelyOnCtrlZ()
+		}
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		started = err == nil
 		return err

@@ -34,7 +34,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			return err
 		}
 		config := mcp.Config{
-			Version: cmp.Or(cmd.Root().Version, "unknown"), Open: readArchive, Homes: a.homes, Policy: flags.policy,
+			Version: cmp.Or(cmd.Root().Version, "unknown"), Open: readArchiveForTool(cmd.Context()), Homes: a.homes, Policy: flags.policy,
 			Cache: catalog.CachePath(), Project: dir, AllProjects: *all,
 		}
 		return mcp.NewServer(config).Run(cmd.Context(), mcp.Stdio{})

@@ -55,10 +55,10 @@ func (f *proxyFlags) options(w io.Writer) (options proxy.Options, done func(), e
 		return options, nil, usagef("--strategy native is for saved sessions; the proxy takes auto, elide or server")
 	}
 	options = proxy.Options{Settings: live.For, Log: logger, Shadow: *f.shadow}
-	options.Archive, err = openArchive()
+	options.Archive, err = openArchive(f.cmd.Context())
 	if err != nil {
 		logger.Printf("The archive can't be written, so no new cuts will be made: %v", err)
-		options.Archive, err = readArchive()
+		options.Archive, err = readArchive(f.cmd.Context())
 		if err != nil {
 			return options, func() {}, nil //nolint:nilerr // the agent works on without cuts
 		}

@@ -52,7 +52,7 @@ func proxyStatusCommand() *cobra.Command {
 			Listen: *address, Running: err == nil, Started: status.Started, Shadow: status.Shadow, Totals: status.Totals,
 			Conversations: append([]live.Summary{}, status.Conversations...),
 		}
-		err = withArchive(readArchive, func(store *archive.Archive) (err error) {
+		err = withArchive(cmd.Context(), readArchive, func(store *archive.Archive) (err error) {
 			report.Conversations, err = live.StoredSummaries(cmd.Context(), store, status.Conversations)
 			return err
 		})

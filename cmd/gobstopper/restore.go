@@ -33,7 +33,7 @@ func (a *app) restoreCommand() *cobra.Command {
 		if *out != "" {
 			open = readArchive
 		}
-		return withArchive(open, func(store *archive.Archive) error {
+		return withArchive(cmd.Context(), open, func(store *archive.Archive) error {
 			result, err := a.restore(cmd, store, args[0], *out)
 			if err != nil {
 				return err

@@ -49,7 +49,7 @@ func (*app) searchCommand() *cobra.Command {
 			return usageError{err}
 		}
 		results := search.Results{Matches: []search.Match{}}
-		err = withArchive(readArchive, func(store *archive.Archive) error {
+		err = withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
 			defer progress(cmd, "Searching")()
 			if f.session != "" {
 				query.Session, err = findSession(cmd, store, f.session)

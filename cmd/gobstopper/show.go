@@ -45,7 +45,7 @@ func (*app) showCommand() *cobra.Command {
 		case flags.Changed("image-number") && *imagePath == "":
 			return usagef("--image-number needs --image FILE")
 		}
-		return withArchive(readArchive, func(store *archive.Archive) error {
+		return withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
 			output, err := store.Resolve(cmd.Context(), args[0])
 			switch {
 			case err != nil:

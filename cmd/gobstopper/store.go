@@ -1,32 +1,62 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 )
 
 // openArchive opens the archive for writing, and creates it if need be.
-func openArchive() (*archive.Archive, error) {
+func openArchive(ctx context.Context) (*archive.Archive, error) {
 	dir, err := archive.DefaultDir()
 	if err != nil {
 		return nil, err
 	}
-	return archive.Open(dir)
+	return archive.OpenContext(ctx, dir)
 }
 
 // readArchive opens the archive for reading, which works where it can't be written.
-func readArchive() (*archive.Archive, error) {
+func readArchive(ctx context.Context) (*archive.Archive, error) {
 	dir, err := archive.DefaultDir()
 	if err != nil {
 		return nil, err
 	}
-	return archive.OpenReadOnly(dir)
+	return archive.OpenReadOnlyContext(ctx, dir)
+}
+
+// readArchiveForTool is readArchive for an agent's tool call, which nobody can interrupt and so must give up by itself.
+func readArchiveForTool(ctx context.Context) func() (*archive.Archive, error) {
+	const patience = 30 * time.Second
+	return func() (*archive.Archive, error) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		return readArchive(ctx)
+	}
+}
+
+// announceWaits makes the command say so, once, if it has to wait for the archive.
+func announceWaits(cmd *cobra.Command) {
+	var once sync.Once
+	announce := func(awaited string) {
+		if isTerminal(cmd.ErrOrStderr()) {
+			fmt.Fprint(cmd.ErrOrStderr(), "\r\x1b[K") // clears the line of progress
+		}
+		notice(cmd, "Waiting for %s. Ctrl-C gives up.", awaited)
+	}
+	cmd.SetContext(archive.WithWaitNotice(cmd.Context(), func(awaited string) {
+		once.Do(func() { announce(awaited) })
+	}))
 }
 
 // withArchive runs a command's work on the archive that open gives.
-func withArchive(open func() (*archive.Archive, error), work func(*archive.Archive) error) error {
-	store, err := open()
+func withArchive(ctx context.Context, open func(context.Context) (*archive.Archive, error), work func(*archive.Archive) error) error {
+	store, err := open(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,9 +64,9 @@ func withArchive(open func() (*archive.Archive, error), work func(*archive.Archi
 }
 
 // changeArchive opens the archive for writing, if there is one.
-func changeArchive() (*archive.Archive, error) {
-	if err := withArchive(readArchive, func(*archive.Archive) error { return nil }); err != nil {
+func changeArchive(ctx context.Context) (*archive.Archive, error) {
+	if err := withArchive(ctx, readArchive, func(*archive.Archive) error { return nil }); err != nil {
 		return nil, err
 	}
-	return openArchive()
+	return openArchive(ctx)
 }

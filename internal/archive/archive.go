@@ -3,7 +3,8 @@
 // markers stand for, and the proxy's cuts. Everything that the package returns has been checked against a hash.
 // docs/archive-format.md describes what is stored.
 //
-// An Archive is safe for concurrent use, and any number of processes may share one.
+// An Archive is safe for concurrent use, and any number of processes may share one. A call waits for another
+// process's lock for as long as its context lasts.
 package archive
 
 import (
@@ -32,6 +33,8 @@ var (
 	ErrNotFound = errors.New("not in the archive")
 	// ErrDamaged reports stored bytes that are missing or fail their hash.
 	ErrDamaged = errors.New("the archive is damaged")
+	// ErrBusy reports that a context's deadline passed while another process had the archive locked.
+	ErrBusy = errors.New("the archive is busy")
 	// ErrNewer refuses an archive in a format that this version does not know.
 	ErrNewer = errors.New("the archive was written by a newer gobstopper")
 	// ErrNoArchive is what OpenReadOnly returns where nothing was ever archived.
@@ -42,10 +45,11 @@ var (
 type Archive struct {
 	dir string
 	db  *sql.DB
-	// reader is db, or a transaction of it. See within.
-	reader querier
-	// lockDB is an empty database of which only the file locks are used. See Hold.
-	lockDB *sql.DB
+	// tx is set in the view of a transaction. See within.
+	tx *sql.Tx
+	// holds is the lock that Hold takes.
+	holds *lockFile
+	pacer *pacer
 	// temporary is set if dir is a private copy, which goes at Close.
 	temporary bool
 }
@@ -59,23 +63,37 @@ func DefaultDir() (string, error) {
 	return filepath.Join(base, "gobstopper"), nil
 }
 
-// Open opens the archive in dir for reading and writing, and creates it if need be.
+// Open is [OpenContext] for a caller that has no context. It waits 30 seconds for a lock.
 func Open(dir string) (*Archive, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
+	defer cancel()
+	return OpenContext(ctx, dir)
+}
+
+// OpenReadOnly is [OpenReadOnlyContext] for a caller that has no context. It waits 30 seconds for a lock.
+func OpenReadOnly(dir string) (*Archive, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), openTimeout)
+	defer cancel()
+	return OpenReadOnlyContext(ctx, dir)
+}
+
+// OpenContext opens the archive in dir for reading and writing, and creates it if need be. ctx bounds only the opening.
+func OpenContext(ctx context.Context, dir string) (*Archive, error) {
 	if err := create(dir); err != nil {
 		return nil, fmt.Errorf("creating the archive: %w", err)
 	}
 	// With synchronous=EXTRA the removal of the journal, which is what commits, is durable too.
-	return open(dir, "_txlock=immediate&_pragma=synchronous(extra)&_pragma=secure_delete(on)", (*Archive).migrate)
+	return open(ctx, dir, "_txlock=exclusive&_pragma=synchronous(extra)&_pragma=secure_delete(on)", (*Archive).migrate)
 }
 
-// OpenReadOnly opens the archive in dir for reading. It needs no right to write there.
-func OpenReadOnly(dir string) (*Archive, error) {
+// OpenReadOnlyContext opens the archive in dir for reading. It needs no right to write there.
+func OpenReadOnlyContext(ctx context.Context, dir string) (*Archive, error) {
 	if _, err := os.Stat(filepath.Join(dir, databaseName)); errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w in %s", ErrNoArchive, dir)
 	}
-	a, err := open(dir, readOnly, (*Archive).readable)
+	a, err := open(ctx, dir, readOnly, (*Archive).readable)
 	if errors.Is(err, errInterrupted) {
-		if rolledBack, copyErr := openRolledBack(dir); copyErr == nil {
+		if rolledBack, copyErr := openRolledBack(ctx, dir); copyErr == nil {
 			return rolledBack, nil
 		}
 	}
@@ -99,37 +117,37 @@ func create(dir string) error {
 	return nil
 }
 
-func open(dir, options string, prepare func(*Archive) error) (*Archive, error) {
+func open(ctx context.Context, dir, options string, prepare func(*Archive, context.Context) error) (*Archive, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir}
-	a.db, err = a.connect(databaseName, "_pragma=busy_timeout(30000)&"+options)
+	a := &Archive{dir: dir, pacer: new(pacer)}
+	// Even a reader asks for mode=rw: SQLite falls back to reading where it may not
+	// write, and where it may, it can roll back what a killed writer left.
+	a.db, err = connect(a.Path(), "mode=rw&"+busyTimeout+"&"+options)
 	if err != nil {
 		return nil, err
 	}
-	a.reader = a.db
-	a.lockDB, err = a.connect(lockName, "_pragma=busy_timeout(1000)&_pragma=journal_mode(memory)")
+	a.holds, err = openLockFile(dir, lockName)
 	if err != nil {
 		return nil, errors.Join(err, a.db.Close())
 	}
-	if err := prepare(a); err != nil {
-		return nil, errors.Join(a.explain(err), a.Close())
+	if err := prepare(a, ctx); err != nil {
+		return nil, errors.Join(err, a.Close())
 	}
 	return a, nil
 }
 
-// connect asks for mode=rw even to read: SQLite falls back to reading where it may not
-// write, and where it may, it can roll back what a killed writer left.
-func (a *Archive) connect(name, options string) (*sql.DB, error) {
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(a.dir, name)), "/")
-	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: "mode=rw&" + options}).String())
+// connect prepares connections to the database at an absolute path. The file is not opened until the first statement.
+func connect(path, options string) (*sql.DB, error) {
+	path = "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	return sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String())
 }
 
 // Close releases the archive. What was stored is already durable.
 func (a *Archive) Close() error {
-	err := errors.Join(a.db.Close(), a.lockDB.Close())
+	err := errors.Join(a.db.Close(), a.holds.db.Close())
 	if a.temporary {
 		return errors.Join(err, os.RemoveAll(a.dir))
 	}
@@ -148,7 +166,6 @@ type Usage struct {
 
 // Usage measures the archive.
 func (a *Archive) Usage(ctx context.Context) (u Usage, err error) {
-	row := a.db.QueryRowContext(ctx, `SELECT (SELECT count(*) FROM cuts), page_count * page_size FROM pragma_page_count, pragma_page_size`)
-	err = row.Scan(&u.Cuts, &u.Bytes)
-	return u, a.explain(err)
+	err = a.queryRow(ctx, `SELECT (SELECT count(*) FROM cuts), page_count * page_size FROM pragma_page_count, pragma_page_size`, &u.Cuts, &u.Bytes)
+	return u, err
 }

@@ -27,8 +27,8 @@ func (a *Archive) Forget(ctx context.Context, session Session) (Forgotten, error
 	if err != nil {
 		return Forgotten{}, err
 	}
-	if _, err := a.db.ExecContext(ctx, `VACUUM`); err != nil {
-		return Forgotten{}, fmt.Errorf("the session was deleted, but the database could not be rebuilt, so traces such as its title may remain: %w", a.explain(err))
+	if err := a.exec(ctx, `VACUUM`); err != nil {
+		return Forgotten{}, fmt.Errorf("the session was deleted, but the database could not be rebuilt, so traces such as its title may remain: %w", err)
 	}
 	return f, nil
 }

@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -11,7 +12,7 @@ var errInterrupted = errors.New("a write was interrupted, and can't be rolled ba
 
 // openRolledBack serves a reader that may not write, after a writer was killed in the
 // middle of a transaction: it has SQLite roll the transaction back in a private copy.
-func openRolledBack(dir string) (a *Archive, err error) {
+func openRolledBack(ctx context.Context, dir string) (a *Archive, err error) {
 	private, err := os.MkdirTemp("", "gobstopper-archive-")
 	if err != nil {
 		return nil, err
@@ -21,7 +22,7 @@ func openRolledBack(dir string) (a *Archive, err error) {
 		err = errors.Join(err, copyFile(filepath.Join(private, name), filepath.Join(dir, name)))
 	}
 	if err == nil {
-		a, err = open(private, readOnly, (*Archive).readable)
+		a, err = open(ctx, private, readOnly, (*Archive).readable)
 	}
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(private))

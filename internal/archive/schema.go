@@ -62,10 +62,10 @@ CREATE TABLE uses (
 `}
 
 // version reads the format's version, which is 0 for an empty database.
-func (a *Archive) version() (int, error) {
+func (a *Archive) version(ctx context.Context) (int, error) {
 	var version, application, tables int
-	err := a.reader.QueryRow(`SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_user_version, pragma_application_id`).Scan(&version, &application, &tables)
+	err := a.queryRow(ctx, `SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_user_version, pragma_application_id`, &version, &application, &tables)
 	switch {
 	case err != nil:
 		return 0, err
@@ -77,26 +77,26 @@ func (a *Archive) version() (int, error) {
 	return version, nil
 }
 
-func (a *Archive) readable() error {
-	version, err := a.version()
+func (a *Archive) readable(ctx context.Context) error {
+	version, err := a.version(ctx)
 	if err == nil && version == 0 {
 		return fmt.Errorf("%w in %s", ErrNoArchive, a.dir)
 	}
 	return err
 }
 
-func (a *Archive) migrate() error {
-	version, err := a.version()
+func (a *Archive) migrate(ctx context.Context) error {
+	version, err := a.version(ctx)
 	if err != nil || version == len(migrations) {
 		return err
 	}
 	if version == 0 {
-		if _, err := a.db.Exec(`PRAGMA page_size = 8192; PRAGMA auto_vacuum = incremental`); err != nil {
+		if err := a.exec(ctx, `PRAGMA page_size = 8192; PRAGMA auto_vacuum = incremental`); err != nil {
 			return err
 		}
 	}
-	return a.write(context.Background(), func(tx *sql.Tx) error {
-		version, err := a.within(tx).version() // another process may have been first
+	return a.write(ctx, func(tx *sql.Tx) error {
+		version, err := a.within(tx).version(ctx) // another process may have been first
 		if err != nil {
 			return err
 		}

@@ -5,52 +5,106 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// write runs change in one transaction.
+// write runs change in one transaction. The lock is taken first, so change runs at most once and the commit waits for nobody.
+// Inside change, the archive can be read only through [Archive.within].
 func (a *Archive) write(ctx context.Context, change func(*sql.Tx) error) error {
-	tx, err := a.db.BeginTx(ctx, nil)
-	if err != nil {
-		return a.explain(err)
-	}
-	if err := change(tx); err != nil {
-		_ = tx.Rollback() // SQLite has often done so already, and then says that it can't
-		return a.explain(err)
-	}
-	return a.explain(tx.Commit())
+	return a.paced(ctx, func() error { return a.transact(change) })
 }
 
-type querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRow(query string, args ...any) *sql.Row
+// paced is retry for an attempt that writes.
+func (a *Archive) paced(ctx context.Context, attempt func() error) error {
+	if rest := a.pacer.rest(time.Now()); rest > 0 {
+		if err := sleep(ctx, rest); err != nil {
+			return err
+		}
+	}
+	return a.explain(a.retry(ctx, attempt))
+}
+
+// transact is one attempt at a write.
+func (a *Archive) transact(change func(*sql.Tx) error) error {
+	tx, err := a.db.Begin()
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	defer func() {
+		_ = tx.Rollback() // after a commit, and after many failures, there is nothing to roll back
+		a.pacer.wrote(began, time.Now())
+	}()
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
+// exec runs a statement that can't be part of a transaction.
+func (a *Archive) exec(ctx context.Context, statement string) error {
+	return a.paced(ctx, func() error {
+		_, err := a.db.Exec(statement)
+		return err
+	})
 }
 
 // within returns the archive as a transaction sees it.
 func (a *Archive) within(tx *sql.Tx) *Archive {
 	view := *a
-	view.reader = tx
+	view.tx = tx
 	return &view
 }
 
-// collect runs a query to its end, so that no lock is held while the caller works on the rows.
-func collect[T any](ctx context.Context, a *Archive, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
-	rows, err := a.reader.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, a.explain(err)
+// query hands the rows of a query to read, which may be called again if a lock refuses the query.
+func (a *Archive) query(ctx context.Context, read func(*sql.Rows) error, query string, args ...any) error {
+	run := a.db.Query
+	if a.tx != nil {
+		run = a.tx.Query
 	}
-	defer func() { _ = rows.Close() }()
-	var all []T
-	for rows.Next() {
-		var row T
-		if err := scan(rows, &row); err != nil {
-			return nil, damaged("a row can't be read: %v", err)
+	attempt := func() error {
+		rows, err := run(query, args...)
+		if err != nil {
+			return err
 		}
-		all = append(all, row)
+		defer func() { _ = rows.Close() }()
+		if err := read(rows); err != nil {
+			return damaged("a row can't be read: %v", err)
+		}
+		return rows.Err()
 	}
-	return all, a.explain(rows.Err())
+	if a.tx != nil {
+		return a.explain(attempt()) // it has the lock already
+	}
+	return a.explain(a.retry(ctx, attempt))
+}
+
+// collect runs a short query to its end, so that no lock is held while the caller works on the rows.
+func collect[T any](ctx context.Context, a *Archive, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
+	var all []T
+	read := func(rows *sql.Rows) error {
+		all = nil
+		for rows.Next() {
+			var row T
+			if err := scan(rows, &row); err != nil {
+				return err
+			}
+			all = append(all, row)
+		}
+		return nil
+	}
+	err := a.query(ctx, read, query, args...)
+	return all, err
+}
+
+// queryRow scans the only row of a query.
+func (a *Archive) queryRow(ctx context.Context, query string, into ...any) error {
+	scan := func(rows *sql.Rows, _ *struct{}) error { return rows.Scan(into...) }
+	_, err := collect(ctx, a, scan, query)
+	return err
 }
 
 func scanOne[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
@@ -66,6 +120,11 @@ func sqliteCode(err error) int {
 	return sqlite3.SQLITE_OK
 }
 
+func isCorrupt(err error) bool {
+	code := sqliteCode(err) & 0xff
+	return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB
+}
+
 // explain adds the archive's path and the next step to an error of SQLite's.
 func (a *Archive) explain(err error) error {
 	code := sqliteCode(err)
@@ -74,7 +133,7 @@ func (a *Archive) explain(err error) error {
 		return err
 	case code == sqlite3.SQLITE_READONLY_ROLLBACK:
 		return fmt.Errorf("%s: %w", a.Path(), errInterrupted)
-	case code&0xff == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
+	case isCorrupt(err):
 		return damaged("%s: %v", a.Path(), err)
 	case code == sqlite3.SQLITE_FULL:
 		return fmt.Errorf("%s: the disk is full; free some space and try again: %w", a.Path(), err)
