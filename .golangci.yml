@@ -188,13 +188,13 @@ linters:
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan
             - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/zeebo/xxh3
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         proxy:
           list-mode: strict
           files: ["**/internal/proxy/**", "!$test"]
           allow:
             - $gostd
-            - github.com/gobstopper/gobstopper/internal/archive
             - github.com/gobstopper/gobstopper/internal/config
             - github.com/gobstopper/gobstopper/internal/engine$
             - github.com/gobstopper/gobstopper/internal/format$

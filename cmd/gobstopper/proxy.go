@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -44,7 +45,7 @@ func addProxyFlags(cmd *cobra.Command) *proxyFlags {
 }
 
 // options returns a proxy's options, with its log going to w. Call done once the proxy has stopped.
-// An archive that can't be opened is no error: the proxy then makes no new cuts, and its log says why.
+// The archive is opened by the first request, so nothing that is wrong with it holds up the start.
 func (f *proxyFlags) options(w io.Writer) (options proxy.Options, done func(), err error) {
 	logger := log.New(safeWriter{w}, "", log.LstdFlags)
 	live, err := f.watch(func(err error) { logger.Printf("The settings were not changed: %v", err) })
@@ -54,24 +55,9 @@ func (f *proxyFlags) options(w io.Writer) (options proxy.Options, done func(), e
 	if f.cmd.Flags().Changed("strategy") && live.For("").Policy.Strategy == plan.Native {
 		return options, nil, usagef("--strategy native is for saved sessions; the proxy takes auto, elide or server")
 	}
-	options = proxy.Options{Settings: live.For, Log: logger, Shadow: *f.shadow}
-	options.Archive, err = openArchive(f.cmd.Context())
-	if err != nil {
-		logger.Printf("The archive can't be written, so no new cuts will be made: %v", err)
-		options.Archive, err = readArchive(f.cmd.Context())
-		if err != nil {
-			return options, func() {}, nil //nolint:nilerr // the agent works on without cuts
-		}
-	}
-	return options, func() { _ = options.Archive.Close() }, nil // what was stored is already durable
-}
-
-// safeWriter keeps what a client or a provider put into a log line from controlling the terminal.
-type safeWriter struct{ io.Writer }
-
-func (w safeWriter) Write(p []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, termtext.Safe(string(p)))
-	return len(p), err
+	store := archive.NewReopener(archive.DefaultDir)
+	options = proxy.Options{Settings: live.For, Archive: store, Log: logger, Shadow: *f.shadow}
+	return options, func() { _ = store.Close() }, nil // what was stored is already durable
 }
 
 func addListenFlag(cmd *cobra.Command, usage string) *string {
@@ -89,7 +75,8 @@ func proxyServeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Relay clients' requests on loopback, keeping their prompts small",
-		Long: "Serves until it is interrupted or gets SIGTERM, and then lets the answers under way finish.\n" +
+		Long: "Serves until it is interrupted or gets SIGTERM, and then lets the answers under way finish. It goes on\n" +
+			"when its terminal closes.\n" +
 			"The log goes to standard error, and holds sizes and counts, never content or keys.",
 		Example: "gobstopper proxy serve\n\n# Then, in another terminal\nANTHROPIC_BASE_URL=http://" + proxy.DefaultAddress + " claude",
 		Args:    cobra.NoArgs,
@@ -100,7 +87,11 @@ func proxyServeCommand() *cobra.Command {
 		if err := checkListenFlag(*address); err != nil {
 			return err
 		}
-		options, done, err := flags.options(cmd.ErrOrStderr())
+		// Other programs' sessions depend on this process, so it outlives its terminal and its log's reader.
+		signal.Ignore(syscall.SIGHUP, syscall.SIGPIPE)
+		queue := newQueuedLog(cmd.ErrOrStderr())
+		defer queue.flush()
+		options, done, err := flags.options(queue)
 		if err != nil {
 			return err
 		}

@@ -49,6 +49,7 @@ func (r *runProxies) serve(route client.Route) (base string, whole bool, err err
 	}
 	options := r.options
 	whole = r.keepsGateway(route)
+	options.ClientsBaseURL = whole
 	if whole {
 		ownChatGPT := r.cmd.Flags().Changed("chatgpt-upstream") && !route.Unused
 		options.Settings = func(client string) config.Settings {

@@ -1,6 +1,7 @@
 package admit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -106,6 +107,25 @@ func TestEachRefusalNamesItsOwnRule(t *testing.T) {
 		index.Items[3].Keep, index.Items[5].Keep, index.Items[7].Sent = transcript.KeepDecision, transcript.KeepProtected, 20
 		if _, err := gate(t, index).Select(request(index, c.edits...)); ruleOf(err) != c.want {
 			t.Errorf("%s: %v, want the rule %q", name, err, c.want)
+		}
+	}
+}
+
+func TestAResultWhoseIDRecursIsNamedByItsNumber(t *testing.T) {
+	var b transcript.Builder
+	for _, item := range history().Items {
+		item.ID = cmp.Or(map[string]string{"r1": "r0", "r2": "r0", "r3": "r0#3", "r79": "r0"}[item.ID], item.ID)
+		b.Add(item, false)
+	}
+	index := &transcript.Index{Segment: b.Segment()}
+	for name, want := range map[string]Rule{"r0": Eligible, "r0#4": Recent, "r0#5": Known, "r4#1": Known} {
+		if _, err := gate(t, index).Select(request(index, elide(name))); ruleOf(err) != want {
+			t.Errorf("%s: %v, want the rule %q", name, err, want)
+		}
+	}
+	for name, want := range map[string]int{"r0#1": 1, "r0#2": 3, "r0#3": 7} { // a real id comes before a numbered one
+		if selection, err := gate(t, index).Select(request(index, elide(name))); err != nil || selection.Elided()[0].Item != want {
+			t.Errorf("%s does not name item %d: %v", name, want, err)
 		}
 	}
 }

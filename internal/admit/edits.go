@@ -46,6 +46,8 @@ func (g *Gate) resolve(edits []transcript.Edit) ([]int, error) {
 				return nil, refuse(Live, "result %q is no longer sent: it was compacted away or is on an abandoned branch", id)
 			case !live:
 				return nil, refuse(Known, "no live result has the call id %q", id)
+			case g.shown.Items[i].Name() != id && g.Keep(i) == transcript.Eligible:
+				return nil, refuse(Eligible, "several results have the call id %q; name one by its number, as in %q", id, g.shown.Items[i].Name())
 			case seen[i]:
 				return nil, refuse(NamedOnce, "result %q is named twice", id)
 			case g.Keep(i) == transcript.KeepProtected:
@@ -63,13 +65,17 @@ func (g *Gate) resolve(edits []transcript.Edit) ([]int, error) {
 	return named, nil
 }
 
-// resultWithID finds a result by its call id. Most live requests name none, so the map is filled only when it is asked.
+// resultWithID finds a result by its name, or the last one with this call id. Most live requests name none, so the map is filled only when it is asked.
 func (g *Gate) resultWithID(id string) (position int, found bool) {
 	if g.byID == nil {
 		g.byID = make(map[string]int, len(g.results))
 	}
 	for _, i := range g.results[g.mapped:] {
-		g.byID[g.shown.Items[i].ID] = i
+		item := &g.shown.Items[i]
+		g.byID[item.ID] = i
+		if item.Occurrence > 0 && item.Keep != transcript.KeepSharedID {
+			g.byID[item.Name()] = i
+		}
 	}
 	g.mapped = len(g.results)
 	position, found = g.byID[id]

@@ -34,7 +34,8 @@ var (
 	// ErrDamaged reports stored bytes that are missing or fail their hash.
 	ErrDamaged = errors.New("the archive is damaged")
 	// ErrBusy reports that a context's deadline passed while another process had the archive locked.
-	ErrBusy = errors.New("the archive is busy")
+	ErrBusy   = errors.New("the archive is busy")
+	ErrErased = errors.New("erased")
 	// ErrNewer refuses an archive in a format that this version does not know.
 	ErrNewer = errors.New("the archive was written by a newer gobstopper")
 	// ErrNoArchive is what OpenReadOnly returns where nothing was ever archived.
@@ -50,6 +51,8 @@ type Archive struct {
 	// holds is the lock that Hold takes.
 	holds *lockFile
 	pacer *pacer
+	// format is the version of the format, which is the newest unless the archive is open only for reading.
+	format int
 	// temporary is set if dir is a private copy, which goes at Close.
 	temporary bool
 }
@@ -122,7 +125,7 @@ func open(ctx context.Context, dir, options string, prepare func(*Archive, conte
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir, pacer: new(pacer)}
+	a := &Archive{dir: dir, pacer: new(pacer), format: len(migrations)}
 	// Even a reader asks for mode=rw: SQLite falls back to reading where it may not
 	// write, and where it may, it can roll back what a killed writer left.
 	a.db, err = connect(a.Path(), "mode=rw&"+busyTimeout+"&"+options)

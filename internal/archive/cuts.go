@@ -1,10 +1,12 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -22,7 +24,16 @@ type Conversation struct {
 // Cut is one cut that the proxy made. Its JSON is what is stored.
 type Cut struct {
 	// ID grows with every cut and is never used again.
-	ID           int64        `json:"-"`
+	ID int64 `json:"-"`
+	// Stored is the hash of the record.
+	Stored Hash `json:"-"`
+	// Name is the hash of the cut's first record. It is stored only in a record that was made after that one was lost.
+	Name Hash `json:"name,omitzero"`
+	// Position is that of the request that the cut was made on. It applies to the histories that go on from there.
+	// A cut from format 1 has none.
+	Position transcript.Position `json:"position,omitzero"`
+	// Model is the one that the request was for.
+	Model        string       `json:"model,omitzero"`
 	Conversation Conversation `json:"conversation"`
 	At           time.Time    `json:"at"`
 	// Reason says in words why the cut was made.
@@ -35,32 +46,57 @@ type Cut struct {
 	Seal Hash `json:"seal,omitzero"`
 	// Restored lists the "file unchanged" results that were given the text that they point at.
 	Restored []Restoration `json:"restored,omitzero"`
+	// Refused says that the model refused the request with new edits, and accepted it without. TakesBack names their cuts.
+	Refused   bool   `json:"refused,omitzero"`
+	TakesBack []Hash `json:"takes_back,omitzero"`
 	// Results is empty if the record is only for the fields above.
 	Results []CutResult `json:"results"`
 	// File holds the outputs' JSON values, each followed by a line feed.
 	File File `json:"file"`
 }
 
-// CutResult is an output that a cut elided. A later request finds it by Call and Hash, whatever its session's id is by then.
+// Ref names the cut's record.
+func (c *Cut) Ref() CutRef { return CutRef{ID: c.ID, Hash: c.Stored} }
+
+// CutResult is an output that a cut elided. A later request finds it by Call, Repeat and Hash, whatever its session's id is by then.
 type CutResult struct {
 	Call string `json:"call"`
-	Tool string `json:"tool,omitzero"`
-	Hash Hash   `json:"hash"`
+	// Repeat is how many earlier results of the history have the same call id.
+	Repeat int    `json:"repeat,omitzero"`
+	Tool   string `json:"tool,omitzero"`
+	Hash   Hash   `json:"hash"`
 	// Marker is the exact text that replaced the output.
 	Marker string `json:"marker"`
 	// Length is the size of the output's value in the cut's file.
 	Length int64 `json:"length"`
 }
 
+// ResultOf describes an original as a cut's record does.
+func ResultOf(o transcript.Original) CutResult {
+	return CutResult{Call: o.Item.ID, Repeat: o.Item.Repeat(), Tool: o.Item.Tool, Hash: o.Hash, Marker: o.Marker, Length: o.Item.Span.Len}
+}
+
 // Restoration says that the result of Call is sent as the output that has this Hash.
 type Restoration struct {
-	Call string `json:"call"`
-	Hash Hash   `json:"hash"`
+	Call   string `json:"call"`
+	Repeat int    `json:"repeat,omitzero"`
+	Hash   Hash   `json:"hash"`
 }
 
 // AddCut stores a cut with its originals, whose spans are in doc, in one transaction, and counts as a
-// use of the conversation. It fills in the cut's ID, Results and File, and At if that is zero.
+// use of the conversation. It fills in the cut's ID, Stored, Name, Results and File, and At if that is zero.
 func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original) (Cut, error) {
+	return a.addCut(ctx, cut, doc, originals, nil)
+}
+
+// RestoreCut is AddCut for a cut that the archive has lost, with those of its originals that are at hand.
+// It fails with [ErrErased] if the user had any of the cut's outputs erased.
+func (a *Archive) RestoreCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original) (Cut, error) {
+	return a.addCut(ctx, cut, doc, originals, cut.Results)
+}
+
+// addCut stores nothing if one of the outputs in unlessErased was erased.
+func (a *Archive) addCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original, unlessErased []CutResult) (Cut, error) {
 	if cut.At.IsZero() {
 		cut.At = time.Now()
 	}
@@ -68,13 +104,7 @@ func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 	cut.Results = nil
 	var values []transcript.Doc
 	for _, o := range originals {
-		cut.Results = append(cut.Results, CutResult{
-			Call:   o.Item.ID,
-			Tool:   o.Item.Tool,
-			Hash:   o.Hash,
-			Marker: o.Marker,
-			Length: o.Item.Span.Len,
-		})
+		cut.Results = append(cut.Results, ResultOf(o))
 		values = append(values, doc.Slice(o.Item.Span), transcript.FromBytes([]byte("\n")))
 	}
 	w := &writer{archive: a}
@@ -84,12 +114,28 @@ func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 	}
 	cut.File = list.file()
 	err = a.write(ctx, func(tx *sql.Tx) error {
+		if err := refuseErased(tx, unlessErased); err != nil {
+			return err
+		}
 		if err := w.flush(tx); err != nil {
 			return err
 		}
 		return insertCut(tx, &cut, list)
 	})
 	return cut, err
+}
+
+func refuseErased(tx *sql.Tx, results []CutResult) error {
+	for _, r := range results {
+		var erased bool
+		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM erased WHERE hash = ?)`, r.Hash[:]).Scan(&erased); err != nil {
+			return err
+		}
+		if erased {
+			return fmt.Errorf("output %s: %w", r.Hash, ErrErased)
+		}
+	}
+	return nil
 }
 
 func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
@@ -108,9 +154,16 @@ func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.QueryRow(`INSERT INTO cuts (hash, record) VALUES (?, ?) RETURNING id`, hash[:], record).Scan(&cut.ID); err != nil {
+	var position []byte
+	if cut.Position != (transcript.Position{}) {
+		position = cut.Position[:]
+	}
+	row := tx.QueryRow(`INSERT INTO cuts (hash, record, position) VALUES (?, ?, ?) RETURNING id`, hash[:], record, position)
+	if err := row.Scan(&cut.ID); err != nil {
 		return err
 	}
+	cut.Stored = hash
+	cut.Name = cmp.Or(cut.Name, hash)
 	return recordUse(tx, cut.Conversation, cut.At, []int64{cut.ID})
 }
 
@@ -131,19 +184,30 @@ type cutRow struct {
 	record []byte
 }
 
+func scanCutRow(rows *sql.Rows, r *cutRow) error { return rows.Scan(&r.id, &r.hash, &r.record) }
+
 func (a *Archive) cutRows(ctx context.Context, after int64) ([]cutRow, error) {
-	scan := func(rows *sql.Rows, r *cutRow) error { return rows.Scan(&r.id, &r.hash, &r.record) }
-	return collect(ctx, a, scan, `SELECT id, hash, record FROM cuts WHERE id > ? ORDER BY id`, after)
+	return collect(ctx, a, scanCutRow, `SELECT id, hash, record FROM cuts WHERE id > ? ORDER BY id`, after)
 }
 
 func (r cutRow) decode() (Cut, error) {
-	cut := Cut{ID: r.id}
+	cut := Cut{ID: r.id, Stored: r.hash, Name: r.hash}
 	if sha256.Sum256(r.record) == r.hash {
 		if err := json.Unmarshal(r.record, &cut); err == nil {
 			return cut, nil
 		}
 	}
-	return cut, damaged("the record of cut %d does not match its hash", r.id)
+	return cut, DamagedCutError(r.id)
+}
+
+// DamagedCutError is the ID of a cut whose record fails its hash. It is an [ErrDamaged] that leaves all other cuts usable.
+type DamagedCutError int64
+
+func (id DamagedCutError) Error() string { return id.Unwrap().Error() }
+
+// Unwrap gives the damage in words.
+func (id DamagedCutError) Unwrap() error {
+	return damaged("the record of cut %d does not match its hash", int64(id))
 }
 
 // CutsAfter lists the cuts, of every conversation, whose ID is above id, oldest first. Zero gives them all.

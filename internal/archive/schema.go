@@ -59,7 +59,7 @@ CREATE TABLE uses (
 	cut     INTEGER NOT NULL,
 	PRIMARY KEY (client, session, cut)
 ) WITHOUT ROWID;
-`}
+`, `CREATE TABLE erased (hash BLOB PRIMARY KEY) WITHOUT ROWID;` + cutLookupSchema}
 
 // version reads the format's version, which is 0 for an empty database.
 func (a *Archive) version(ctx context.Context) (int, error) {
@@ -79,6 +79,7 @@ func (a *Archive) version(ctx context.Context) (int, error) {
 
 func (a *Archive) readable(ctx context.Context) error {
 	version, err := a.version(ctx)
+	a.format = version
 	if err == nil && version == 0 {
 		return fmt.Errorf("%w in %s", ErrNoArchive, a.dir)
 	}

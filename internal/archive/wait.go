@@ -31,6 +31,14 @@ func WithWaitNotice(ctx context.Context, notify func(awaited string)) context.Co
 	return context.WithValue(ctx, waitNoticeKey{}, notify)
 }
 
+type waitUntilKey struct{}
+
+// WaitUntil returns a context under which a call fails with [ErrBusy] if a lock still refuses it at this time.
+// Unlike a deadline, it lets work go on that is merely long.
+func WaitUntil(ctx context.Context, t time.Time) context.Context {
+	return context.WithValue(ctx, waitUntilKey{}, t)
+}
+
 // lockedError is a refusal for a lock other than the database's. It says who is waited for.
 type lockedError string
 
@@ -61,6 +69,9 @@ func (a *Archive) retry(ctx context.Context, attempt func() error) error {
 		awaited := a.awaited(err)
 		if awaited == "" {
 			return err
+		}
+		if until, limited := ctx.Value(waitUntilKey{}).(time.Time); limited && time.Now().After(until) {
+			return fmt.Errorf("%w: gave up waiting for %s", ErrBusy, awaited)
 		}
 		if notify != nil && time.Since(began) >= noticeAfter {
 			notify(awaited)

@@ -29,3 +29,13 @@ func Texts(raw []byte) iter.Seq[[]byte] {
 		}
 	}
 }
+
+// Opening is the decoded start of the first text part of a content value: a few lines' worth, which may end inside a character.
+func Opening(raw []byte) []byte {
+	const openingBytes = 512
+	text := jsonspan.Value{Raw: raw}
+	if !text.IsString() {
+		text = Measure(jsonspan.New(raw, 0)).First
+	}
+	return jsonspan.Value{Raw: text.Raw[:min(len(text.Raw), openingBytes)]}.Text()
+}

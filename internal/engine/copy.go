@@ -28,7 +28,7 @@ type Compaction struct {
 func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Compaction, error) {
 	request := Request{Edits: edits, Policy: policy}
 	for i := range t.Items {
-		if t.Meta.BoundThinking && t.Items[i].Kind == transcript.Thinking {
+		if t.Meta.Thinking == transcript.ThinkingBound && t.Items[i].Kind == transcript.Thinking {
 			request.Withhold = append(request.Withhold, i)
 		}
 	}

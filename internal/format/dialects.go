@@ -12,7 +12,6 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/responses"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
-	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -46,16 +45,6 @@ func RouteOf(head wire.Head) Route {
 	return Route{Upstream: unclaimed.Upstream(head.Header)}
 }
 
-// RejectionOf reads the error that a request in this dialect got.
-func RejectionOf(own wire.Dialect, text []byte) transcript.Rejection {
-	for _, d := range dialects {
-		if d.Rejection(text) == transcript.TooLong {
-			return transcript.TooLong
-		}
-	}
-	return own.Rejection(text)
-}
-
 // WindowOf is the size of the window that a request's headers ask for, or 0.
 func WindowOf(header http.Header) int64 {
 	var window int64
@@ -63,24 +52,4 @@ func WindowOf(header http.Header) int64 {
 		window = max(window, d.Window(header))
 	}
 	return window
-}
-
-// UsageOf reads a usage object. Each count is that of the first dialect that finds one.
-func UsageOf(object jsonspan.Value) transcript.Usage {
-	var usage transcript.Usage
-	for _, d := range dialects {
-		other := d.Usage(object)
-		if usage.Input == 0 {
-			usage.Input = other.Input
-		}
-		if usage.Cached == 0 {
-			usage.Cached = other.Cached
-		}
-		if usage.Output == 0 {
-			usage.Output = other.Output
-		}
-		usage.LongCache = usage.LongCache || other.LongCache
-	}
-	usage.Cached = min(usage.Cached, usage.Input)
-	return usage
 }

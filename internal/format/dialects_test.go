@@ -4,8 +4,6 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/format/anthropic"
-	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -33,25 +31,6 @@ func TestRouteOf(t *testing.T) {
 		}
 		if dialect != c.dialect || route.Purpose != c.purpose || route.Upstream.Provider != c.provider {
 			t.Errorf("%s with %q: %+v", c.path, c.header, route)
-		}
-	}
-}
-
-// Only a request in Anthropic's API can have thinking withheld, so only there is its refusal ours to mend.
-func TestTooLongIsKnownInAnyDialectsWordsAndStaleThinkingInItsOwn(t *testing.T) {
-	for _, c := range []struct {
-		own  wire.Dialect
-		text string
-		want transcript.Rejection
-	}{
-		{chat.Dialect{}, "Prompt is too long: 9 tokens", transcript.TooLong},
-		{anthropic.Dialect{}, "context_length_exceeded", transcript.TooLong},
-		{anthropic.Dialect{}, "The block is bound to a different conversation", transcript.StaleThinking},
-		{chat.Dialect{}, "The block is bound to a different conversation", transcript.NotRejected},
-		{anthropic.Dialect{}, "Overloaded", transcript.NotRejected},
-	} {
-		if got := RejectionOf(c.own, []byte(c.text)); got != c.want {
-			t.Errorf("%s, %q: %v, want %v", c.own.Name(), c.text, got, c.want)
 		}
 	}
 }

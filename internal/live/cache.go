@@ -16,6 +16,8 @@ const (
 	keptConversations = 256
 	// savePause is the least time between two saves, each of which waits for the disk.
 	savePause = time.Second
+	// savePatience is how long a save waits for a locked archive. A proxy that is stopping waits that long too.
+	savePatience = 2 * time.Second
 )
 
 // conversationCache holds the conversations that the editor has seen lately.
@@ -81,12 +83,10 @@ func (cache *conversationCache) keepSaved(ctx context.Context, failed func(error
 		case <-ctx.Done():
 		}
 		last := ctx.Err() != nil
-		var err error
-		for _, c := range cache.all() {
-			err = cmp.Or(err, c.save())
-		}
+		err := cache.saveAll(patient(ctx, savePatience))
 		if err != nil {
 			failed(err)
+			cache.saveSoon()
 		}
 		if last {
 			return
@@ -96,4 +96,12 @@ func (cache *conversationCache) keepSaved(ctx context.Context, failed func(error
 		case <-ctx.Done():
 		}
 	}
+}
+
+func (cache *conversationCache) saveAll(ctx context.Context) (err error) {
+	defer CatchFault(&err)
+	for _, c := range cache.all() {
+		err = cmp.Or(err, c.save(ctx))
+	}
+	return err
 }

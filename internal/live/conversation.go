@@ -33,12 +33,15 @@ type Conversation struct {
 	// unsaved has the rest.
 	unsaved Counts
 	dirty   bool
-	// cuts holds the IDs of the cuts that the conversation relies on, true for those that the store has been told of.
-	cuts map[int64]bool
+	// cuts holds the cuts that the conversation relies on, true for those that the store has been told of.
+	cuts map[archive.CutRef]bool
+	// failures counts the times in a row that the request at the position failing got a server's error.
+	failing  transcript.Position
+	failures int
 }
 
 func (e *Editor) newConversation(name archive.Conversation) *Conversation {
-	c := &Conversation{editor: e, name: name, cuts: map[int64]bool{}}
+	c := &Conversation{editor: e, name: name, cuts: map[archive.CutRef]bool{}}
 	if e.shadow != nil {
 		c.shadow = e.shadow.newConversation(name)
 	}
@@ -64,6 +67,11 @@ type Receipt struct {
 	cacheEdit   bool
 	fingerprint fingerprint
 	planner     plan.Receipt
+	position    transcript.Position
+	// untried is [Edited.Untried], and afterRefusal is set if the request goes on from the one in the state's Refusal.
+	untried, afterRefusal bool
+	// takeBack is set for the try without untried edits.
+	takeBack *takeBack
 	// shadow is the request as shadow mode would have sent it, or nil.
 	shadow *shadowReceipt
 }
@@ -73,6 +81,9 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 	if r.purpose == transcript.TokenCount {
 		return
 	}
+	if r.takeBack != nil && !answer.Failed {
+		c.takeBack(r.takeBack)
+	}
 	c.change(func(s *state, counts *Counts) {
 		if r.at.After(s.Updated) {
 			s.Updated = r.at
@@ -81,7 +92,7 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 			counts.SideRequests++
 			return
 		}
-		s.TooLong = answer.TooLong
+		s.recordRefusal(r, answer.Rejected)
 		if answer.Failed && answer.Input == 0 {
 			return
 		}
@@ -90,6 +101,18 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 	})
 	if r.shadow != nil {
 		c.shadow.Record(r.shadow.Receipt, r.shadow.answer(answer))
+	}
+}
+
+// recordRefusal keeps a rejection that came too late for another try, if an edit of the next request can answer it.
+func (s *state) recordRefusal(r Receipt, rejected transcript.Rejection) {
+	switch {
+	case rejected == transcript.Unexplained && !r.untried, rejected == transcript.NotRejected:
+		if r.afterRefusal {
+			s.Refusal = refusal{}
+		}
+	default:
+		s.Refusal = refusal{Position: r.position, Rejected: rejected}
 	}
 }
 
@@ -115,11 +138,14 @@ func turnCounts(r Receipt, usage transcript.Usage) Counts {
 	return counts
 }
 
-func (c *Conversation) recordCut(cut LastCut) {
+// recordCut counts a new cut. afterRefusal says that it answers the state's Refusal.
+func (c *Conversation) recordCut(cut LastCut, afterRefusal bool) {
 	c.change(func(s *state, counts *Counts) {
 		s.LastCut = &cut
 		s.Updated = cut.At
-		s.TooLong = false
+		if afterRefusal {
+			s.Refusal = refusal{}
+		}
 		counts.add(Counts{Cuts: 1, Elided: cut.Results})
 	})
 }
@@ -134,22 +160,22 @@ func (c *Conversation) change(alter func(*state, *Counts)) {
 }
 
 // relyOn notes cuts that a request got, so that the store keeps them for as long as this conversation lives.
-func (c *Conversation) relyOn(cuts map[int64]bool) {
+func (c *Conversation) relyOn(cuts map[*knownCut]bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for id := range cuts {
-		if id != unstored && !c.cuts[id] {
-			c.cuts[id] = false
+	for cut := range cuts {
+		if !cut.lost.Load() && !c.cuts[cut.Ref()] {
+			c.cuts[cut.Ref()] = false
 		}
 	}
 }
 
 // current returns the state, after a look at what another proxy may have stored.
-func (c *Conversation) current() state {
+func (c *Conversation) current(ctx context.Context) state {
 	notSaving := c.syncing.TryLock() // a save takes that look itself
 	if notSaving {
 		defer c.syncing.Unlock()
-		c.load()
+		c.load(ctx)
 	}
 	return c.snapshot()
 }
@@ -163,41 +189,38 @@ func (c *Conversation) snapshot() state {
 	return s
 }
 
-func (c *Conversation) load() {
+func (c *Conversation) load(ctx context.Context) {
 	// Without the state the planner counts by estimate. A failing store is reported where its cuts are read.
-	data, _ := read(c.editor.store, func(ctx context.Context, store Store) ([]byte, error) { return store.State(ctx, c.name) })
+	data, _ := c.editor.store.State(ctx, c.name)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.state.catchUp(data)
 }
 
-// save writes the state to the store, if it has changed.
-func (c *Conversation) save() error {
+// save writes the state to the store, if it has changed, and adds the unsaved counts to the stored ones.
+func (c *Conversation) save(ctx context.Context) error {
 	c.mu.Lock()
 	dirty := c.dirty
 	c.mu.Unlock()
 	if !dirty {
 		return nil
 	}
-	_, err := write(c.editor.store, func(ctx context.Context, store Store) (struct{}, error) {
-		return struct{}{}, c.addTo(ctx, store)
-	})
-	return err
-}
-
-// addTo adds the unsaved counts to the stored ones. It settles them itself, because it may end after save has given up on it.
-func (c *Conversation) addTo(ctx context.Context, store Store) error {
 	c.syncing.Lock()
 	defer c.syncing.Unlock()
 	s, added, cuts := c.beginSave()
 
+	ids := make([]int64, len(cuts))
+	for i, cut := range cuts {
+		ids[i] = cut.ID
+	}
 	var written []byte
-	err := store.ChangeState(ctx, c.name, s.Updated, func(stored []byte) (_ []byte, err error) {
-		s.catchUp(stored)
-		s.add(added)
-		written, err = json.Marshal(s)
+	err := c.editor.store.ChangeState(ctx, c.name, s.Updated, func(stored []byte) (_ []byte, err error) {
+		next := s
+		next.catchUp(stored)
+		next.add(added)
+		written, err = json.Marshal(next)
 		return written, err
-	}, cuts...)
+	}, ids...)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -208,22 +231,22 @@ func (c *Conversation) addTo(ctx context.Context, store Store) error {
 		return err
 	}
 	c.state.catchUp(written)
-	for _, id := range cuts {
-		c.cuts[id] = true
+	for _, cut := range cuts {
+		c.cuts[cut] = true
 	}
 	return nil
 }
 
 // beginSave returns what there is to save: the state, the counts to add, and the cuts that the store has not been told of.
-func (c *Conversation) beginSave() (s state, added Counts, cuts []int64) {
+func (c *Conversation) beginSave() (s state, added Counts, cuts []archive.CutRef) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.saving = c.unsaved
 	c.unsaved = Counts{}
 	c.dirty = false
-	for id, told := range c.cuts {
+	for cut, told := range c.cuts {
 		if !told {
-			cuts = append(cuts, id)
+			cuts = append(cuts, cut)
 		}
 	}
 	return c.state, c.saving, cuts

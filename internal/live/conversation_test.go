@@ -15,7 +15,7 @@ import (
 func served(t *testing.T, dir string) *Conversation {
 	a := sure(archive.Open(dir))
 	t.Cleanup(func() { _ = a.Close() })
-	return NewEditor(Options{Store: a, Timeouts: ArchiveTimeouts}).newConversation(archive.Conversation{Client: "claude", Session: "main"})
+	return NewEditor(Options{Store: a}).newConversation(archive.Conversation{Client: "claude", Session: "main"})
 }
 
 func answered(c *Conversation, model string, second int64) {
@@ -38,7 +38,7 @@ func TestProxiesThatSaveAtOnceLoseNoCount(t *testing.T) {
 		group.Go(func() {
 			for i := range int64(turns) {
 				answered(c, "model", i)
-				equal(t, "the save's error", c.save(), nil)
+				equal(t, "the save's error", c.save(t.Context()), nil)
 			}
 		})
 	}
@@ -52,29 +52,24 @@ func TestAnOlderStateThatIsSavedLastAddsOnlyItsCounts(t *testing.T) {
 	older, newer := served(t, dir), served(t, dir)
 	answered(older, "older", 1)
 	answered(newer, "newer", 2)
-	equal(t, "the saves' errors", errors.Join(newer.save(), older.save()), nil)
+	equal(t, "the saves' errors", errors.Join(newer.save(t.Context()), older.save(t.Context())), nil)
 	equal(t, "the saved model", saved(older).Model, "newer")
 	equal(t, "the saved requests", saved(older).Requests, 2)
 	equal(t, "the model in memory", older.snapshot().Model, "newer")
 	equal(t, "the requests in memory", older.snapshot().Requests, 2)
 }
 
-func TestASaveThatEndsLateCountsOnce(t *testing.T) {
+func TestASaveThatFindsTheArchiveLockedCountsOnce(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	c, other := served(t, dir), archiveOf(served(t, dir))
 	answered(c, "model", 1)
-	c.editor.store.timeouts.Write = time.Millisecond
 	err := other.ChangeState(t.Context(), archive.Conversation{Session: "other"}, time.Unix(1, 0), func([]byte) ([]byte, error) {
-		equal(t, "the save's error while the archive is locked", c.save(), errBusy)
+		equal(t, "the save finds the archive locked", errors.Is(c.save(patient(t.Context(), 0)), archive.ErrBusy), true)
 		return nil, nil
 	})
 	equal(t, "the other writer's error", err, nil)
-	for c.editor.store.lateWrites.Load() > 0 {
-		time.Sleep(time.Millisecond)
-	}
-	c.editor.store.timeouts = ArchiveTimeouts
 	answered(c, "model", 2)
-	equal(t, "the next save's error", c.save(), nil)
+	equal(t, "the next save's error", c.save(t.Context()), nil)
 	equal(t, "requests", saved(c).Requests, 2)
 }

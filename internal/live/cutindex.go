@@ -1,177 +1,211 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// unstored is the ID of a cut that the store could not take.
-const unstored = 0
-
-// cutIndex holds every cut in the store, of every conversation, so that a fork finds its parent's, and so
-// that they still apply if the store fails.
+// cutIndex holds the cuts of the histories that an editor has served. It asks the store about each position once, and
+// after that only for what is new. So neither its start nor its memory grows with the archive.
 type cutIndex struct {
-	store *timedStore
+	store Store
 	// base, if any, holds cuts that count as made before all of these. Shadow mode has the real ones there.
 	base *cutIndex
-	// tried is set once the store has been asked for its cuts.
-	tried atomic.Bool
 
-	mu sync.RWMutex
-	// loaded is the ID of the last cut that was read from the store.
-	loaded int64
-	// markers and restored are by call id, oldest cut first. A list is never changed, only replaced.
-	markers, restored map[string][]*cutResult
-	// withheld and seals give the ID of the cut that each thinking key and each seal is from.
-	withheld map[thinkingKey]int64
-	seals    map[archive.Hash]int64
+	mu sync.Mutex
+	// news is the last that the store gave.
+	news archive.News
+	// round starts at 1, and moves on when what the store said before may no longer hold, as when it was replaced.
+	round  int
+	places recentMap[transcript.Position, place]
+	// unplaced are the cuts without a position that have been read. calls gives the round in which each call id was asked about.
+	unplaced []*knownCut
+	calls    recentMap[string, int]
 }
 
-// origin says which history a request, or a cut, belongs to.
-type origin struct {
-	session     string
-	firstPrompt archive.Hash
+// place is what is known of one position.
+type place struct {
+	// cuts were made there. The list is never changed, only replaced.
+	cuts []*knownCut
+	// asked is the round in which the store was last asked about it.
+	asked int
+	// served is set if a request ended there, and passed if a history had an answer after it.
+	served, passed bool
 }
 
-// cutResult is what a cut decided for one result.
-type cutResult struct {
-	cut    int64
-	origin origin
-	// hash is that of the output that the marker stands for, or that a "file unchanged" result is given.
-	hash   archive.Hash
-	marker string
-	// spelling is a quick hash of a JSON value that is known to hold the output. It saves decoding it again.
-	spelling atomic.Uint64
-	// sent is set once this editor has sent the marker.
-	sent atomic.Bool
-}
+func newCutIndex(store Store) *cutIndex { return &cutIndex{store: store, round: 1} }
 
-func newCutIndex(store *timedStore) *cutIndex {
-	return &cutIndex{
-		store:   store,
-		markers: map[string][]*cutResult{}, restored: map[string][]*cutResult{},
-		withheld: map[thinkingKey]int64{}, seals: map[archive.Hash]int64{},
-	}
-}
-
-// refresh takes in the cuts that any proxy has stored since the last time.
-func (x *cutIndex) refresh() error {
-	x.mu.RLock()
-	loaded := x.loaded
-	x.mu.RUnlock()
-	timeout := x.store.timeouts.Read
-	if !x.tried.Load() {
-		timeout = x.store.timeouts.FirstRead
-	}
-	cuts, err := within(x.store, timeout, &x.store.lateReads, func(ctx context.Context, store Store) ([]archive.Cut, error) {
-		return store.CutsAfter(ctx, loaded)
-	})
-	x.tried.Store(true)
-	if len(cuts) == 0 || err != nil && !errors.Is(err, archive.ErrDamaged) {
+// read brings the index up to date for a history, with the cuts that any proxy has stored. With an error, the cuts that
+// were known before still apply.
+func (x *cutIndex) read(ctx context.Context, h *history) error {
+	since := x.enter(h)
+	news, err := x.store.CutsSince(ctx, since)
+	if err != nil {
 		return err
 	}
-	for _, cut := range cuts {
-		x.add(cut)
+	query, round := x.questions(h, news)
+	cuts, damage := x.store.FindCuts(ctx, query)
+	if damage != nil && !errors.As(damage, new(archive.DamagedCutError)) {
+		return damage
 	}
+	x.takeAnswers(query, round, cuts, since, news)
+	return errors.Join(damage, x.markLost(ctx, x.own(h)))
+}
+
+// enter gives each of a history's positions a place, so that from now on any request which hears of a cut there reads it.
+// It returns the last news.
+func (x *cutIndex) enter(h *history) archive.News {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	x.loaded = max(x.loaded, cuts[len(cuts)-1].ID)
+	for _, s := range h.path.steps {
+		x.places.use(s.position)
+	}
+	return x.news
+}
+
+// questions says what to ask the store, and in which round.
+func (x *cutIndex) questions(h *history, news archive.News) (query archive.CutQuery, round int) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if news.Afresh {
+		x.round++
+	}
+	for _, s := range h.path.steps {
+		if x.places.use(s.position).asked != x.round {
+			query.Positions = append(query.Positions, s.position)
+		}
+	}
+	for _, position := range news.Positions {
+		if x.places.find(position) != nil {
+			query.Positions = append(query.Positions, position)
+		}
+	}
+	if !news.HasUnplaced {
+		return query, x.round
+	}
+	for _, call := range h.unplacedKeys() {
+		if *x.calls.use(call) != x.round {
+			query.Keys = append(query.Keys, call)
+		}
+	}
+	return query, x.round
+}
+
+// takeAnswers takes in the cuts that a query found. The news that it was made for replaces the one before it.
+func (x *cutIndex) takeAnswers(query archive.CutQuery, round int, cuts []archive.Cut, before, news archive.News) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, cut := range cuts {
+		x.insert(cut).lost.Store(false)
+	}
+	for _, position := range query.Positions {
+		x.places.use(position).asked = round
+	}
+	for _, call := range query.Keys {
+		*x.calls.use(call) = round
+	}
+	if x.news.Newest == before.Newest { // otherwise another request has brought later news
+		x.news = news
+	}
+}
+
+// markLost asks the store which of these cuts it no longer holds.
+func (x *cutIndex) markLost(ctx context.Context, cuts []*knownCut) error {
+	var held []*archive.Cut
+	for _, cut := range cuts {
+		if !cut.lost.Load() {
+			held = append(held, &cut.Cut)
+		}
+	}
+	lost, err := x.store.LostCuts(ctx, held)
+	for _, cut := range cuts {
+		if slices.Contains(lost, cut.Ref()) {
+			cut.lost.Store(true)
+		}
+	}
 	return err
 }
 
-// add takes in a cut, which it may have already. It returns the entry of each of the cut's results.
-func (x *cutIndex) add(cut archive.Cut) []*cutResult {
+// add takes in a cut, which it may have already.
+func (x *cutIndex) add(cut archive.Cut) *knownCut {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	from := origin{session: cut.Conversation.Session, firstPrompt: cut.Opening}
-	entries := make([]*cutResult, len(cut.Results))
-	for i, r := range cut.Results {
-		entries[i] = insert(x.markers, r.Call, &cutResult{cut: cut.ID, origin: from, hash: r.Hash, marker: r.Marker})
-	}
-	for _, r := range cut.Restored {
-		insert(x.restored, r.Call, &cutResult{cut: cut.ID, hash: r.Hash})
-	}
-	for _, key := range cut.Withheld {
-		x.withheld[thinkingKey(key)] = cut.ID
-	}
-	if cut.Seal != (archive.Hash{}) {
-		x.seals[cut.Seal] = cut.ID
-	}
-	return entries
+	return x.insert(cut)
 }
 
-// insert adds an entry to a call's list, unless that has one of the same cut, and returns the one that it holds.
-// The list is in the store's order, so that where two proxies cut one result at once, all then use the same marker.
-func insert(byCall map[string][]*cutResult, call string, entry *cutResult) *cutResult {
-	list := byCall[call]
-	i, found := slices.BinarySearchFunc(list, entry.cut, func(r *cutResult, cut int64) int { return cmp.Compare(r.cut, cut) })
-	if found {
-		return list[i]
+func (x *cutIndex) insert(cut archive.Cut) (known *knownCut) {
+	list := &x.unplaced
+	if cut.Position != (transcript.Position{}) {
+		list = &x.places.use(cut.Position).cuts
 	}
-	byCall[call] = slices.Insert(slices.Clone(list), i, entry)
-	return entry
+	*list, known = with(*list, cut)
+	return known
 }
 
-// markersOf returns the cuts of results with this call id, oldest first. The caller must not change the list.
-func (x *cutIndex) markersOf(call string) []*cutResult {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
+// own returns the cuts that were made on a history's way, and those without a position.
+func (x *cutIndex) own(h *history) []*knownCut {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	cuts := slices.Clone(x.unplaced)
+	for _, s := range h.path.steps {
+		if place := x.places.find(s.position); place != nil {
+			cuts = append(cuts, place.cuts...)
+		}
+	}
+	return cuts
+}
+
+// cutsFor returns the cuts that may apply to a history, by precedence.
+func (x *cutIndex) cutsFor(h *history) []*knownCut {
+	cuts := x.own(h)
+	sortByPrecedence(cuts)
 	if x.base != nil {
-		return slices.Concat(x.base.markersOf(call), x.markers[call])
+		return append(x.base.cutsFor(h), cuts...)
 	}
-	return x.markers[call]
+	return cuts
 }
 
-// restorationsOf returns what "file unchanged" results with this call id were given.
-func (x *cutIndex) restorationsOf(call string) []*cutResult {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	if x.base != nil {
-		return slices.Concat(x.base.restorationsOf(call), x.restored[call])
+// isStranger reports whether a history has come so far without this editor that another may have cut it.
+func (x *cutIndex) isStranger(h *history) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, s := range slices.Backward(h.path.steps) {
+		if h.path.results-s.results > limits.MinKeepRecent {
+			return true
+		}
+		if place := x.places.find(s.position); place != nil && place.served {
+			return false
+		}
 	}
-	return x.restored[call]
+	return h.path.results > limits.MinKeepRecent
 }
 
-// withholdsAny reports whether any cut has withheld thinking.
-func (x *cutIndex) withholdsAny() bool {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return len(x.withheld) > 0 || x.base != nil && x.base.withholdsAny()
-}
-
-// withheldBy returns the cut that withheld a thinking block.
-func (x *cutIndex) withheldBy(key thinkingKey) (cut int64, found bool) {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	cut, found = x.withheld[key]
-	if !found && x.base != nil {
-		return x.base.withheldBy(key)
+// serve notes that a history is being sent. It reports whether another has gone on from the same request before.
+func (x *cutIndex) serve(h *history) (passed bool) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	answered := afterLastAnswer(h.items)
+	for _, s := range h.path.steps {
+		if s.end < answered && s.position != h.path.request {
+			x.places.use(s.position).passed = true
+		}
 	}
-	return cut, found
-}
-
-// sealedBy returns the cut that left a seal.
-func (x *cutIndex) sealedBy(seal archive.Hash) (cut int64, found bool) {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	cut, found = x.seals[seal]
-	if !found && x.base != nil {
-		return x.base.sealedBy(seal)
-	}
-	return cut, found
+	request := x.places.use(h.path.request)
+	request.served = true
+	return request.passed
 }
 
 // original reads from the store the text of an output that was cut.
-func (x *cutIndex) original(hash archive.Hash) (text []byte, found bool) {
-	output, err := read(x.store, func(ctx context.Context, store Store) (archive.Output, error) { return store.OutputByHash(ctx, hash) })
+func (x *cutIndex) original(ctx context.Context, hash archive.Hash) (text []byte, found bool) {
+	output, err := x.store.OutputByHash(ctx, hash)
 	if err != nil && x.base != nil {
-		return x.base.original(hash)
+		return x.base.original(ctx, hash)
 	}
 	return output.Text, err == nil
 }

@@ -13,11 +13,9 @@ import (
 func (e *requestEdit) decide(ctx context.Context) error {
 	h := e.history
 	policy := h.policy
-	policy.Enabled = e.mayCut
-	info := plan.RequestInfo{
-		Now: e.At, Model: e.Model, Pricing: e.Pricing,
-		TooLong: e.Rejected == transcript.TooLong || e.state.TooLong,
-	}
+	// A cut at a request that another history has gone on from would reach that one too, so it waits for the next.
+	policy.Enabled = e.mayCut && (e.Rejected.OfSize() || e.mayEditUnasked() && !e.passed)
+	info := plan.RequestInfo{Now: e.At, Model: e.Model, Pricing: e.Pricing, LongCache: e.LongCache, Rejected: e.Rejected}
 	refetches, err := h.refetches(e.state.Planner.Unseen(h.planned))
 	if err != nil {
 		return err
@@ -27,7 +25,7 @@ func (e *requestEdit) decide(ctx context.Context) error {
 	if content.Err != nil {
 		return content.Err
 	}
-	if info.TooLong {
+	if e.Rejected.OfSize() {
 		policy.MinSavings = 0
 	}
 	var notices []string
@@ -58,9 +56,9 @@ func (e *requestEdit) cacheEdit() *transcript.CacheEdit {
 	policy := e.history.policy
 	wanted := e.state.Cleared
 	if policy.Enabled && e.conversation.shadow == nil {
-		wanted = policy.Strategy == plan.Server
+		wanted = policy.Strategy == plan.Server && (wanted || e.mayEditUnasked())
 	}
-	if !wanted || !e.CacheEdits || !e.mayStore {
+	if !wanted || e.stopped || !e.CacheEdits || !e.mayStore {
 		return nil
 	}
 	edit := &transcript.CacheEdit{Trigger: policy.Trigger, KeepRecent: policy.KeepRecent}

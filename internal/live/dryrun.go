@@ -10,7 +10,7 @@ import (
 )
 
 // DryRun works out the edits of a history's requests as [Conversation.Edit] does, and writes no body.
-// Its editor should have a [MemoryStore].
+// Its editor must have a [MemoryStore].
 type DryRun struct {
 	conversation *Conversation
 	history      *history
@@ -67,11 +67,12 @@ func (d *DryRun) Close() { d.history.release() }
 func (d *DryRun) Next(ctx context.Context, items, messages int, request Request) (Estimate, error) {
 	c, h := d.conversation, d.history
 	known := h.edits
+	h.extend(items)
 	e := requestEdit{
-		Request: request, conversation: c, history: h, state: c.current(),
+		Request: request, conversation: c, history: h, state: c.current(ctx),
 		mayStore: true, mayCut: c.editor.mayCut(h.policy, request),
 	}
-	if err := e.prepare(ctx, items, messages); err != nil {
+	if err := e.prepare(ctx, ctx, messages); err != nil {
 		return Estimate{}, err
 	}
 	estimate := Estimate{Markers: e.cut.Elided(), Cause: e.decision.Cause, Reason: e.choice.Reason, Receipt: e.receipt, rate: e.decision.Count.Rate}
@@ -83,5 +84,5 @@ func (d *DryRun) Next(ctx context.Context, items, messages int, request Request)
 	if err != nil {
 		return Estimate{}, err
 	}
-	return estimate, e.store(originals)
+	return estimate, e.store(ctx, originals)
 }

@@ -19,6 +19,13 @@ type requestEdit struct {
 	state        state
 	// mayStore is unset for an edit that must be safe without being stored. mayCut allows a new cut.
 	mayStore, mayCut bool
+	// passed is set if another history has gone on from this same request.
+	passed bool
+	// afterRefusal is set if the history goes on from the request in the state's Refusal.
+	afterRefusal bool
+	// stopped is set if an edit of this history was taken back. untried are the cuts that its model has yet to accept.
+	stopped bool
+	untried []*knownCut
 
 	// decision is the planner's answer, and choice what the judge left of it.
 	decision plan.Decision
@@ -30,13 +37,20 @@ type requestEdit struct {
 	receipt Receipt
 }
 
-// prepare grows the history to hold the request's items, which make this many messages, and decides on its edits.
-func (e *requestEdit) prepare(ctx context.Context, items, messages int) error {
+// prepare decides on the edits of the request that the history now holds, whose items make this many messages.
+// storeCtx is for the calls to the store.
+func (e *requestEdit) prepare(ctx, storeCtx context.Context, messages int) error {
 	h := e.history
 	e.receipt = e.Request.receipt()
-	e.record = archive.Cut{Conversation: e.conversation.name, At: e.At, Opening: h.origin.firstPrompt}
+	e.receipt.position = h.path.request
+	e.receipt.afterRefusal = e.afterRefusal
+	e.record = e.newRecord()
+	h.plan(messages)
+	if !h.continued {
+		e.chooseCuts()
+	}
 	var err error
-	e.record.Restored, err = h.grow(items, messages, e.mayStore)
+	e.record.Restored, err = h.recall(storeCtx, messages, e.mayStore && e.mayEditUnasked())
 	if err != nil {
 		return err
 	}
@@ -50,6 +64,12 @@ func (e *requestEdit) prepare(ctx context.Context, items, messages int) error {
 	e.receipt.planner = e.decision.Receipt(h.items, markers)
 	e.withholdThinking(markers)
 	return h.err
+}
+
+// newRecord starts a record of what is done at this request.
+func (e *requestEdit) newRecord() archive.Cut {
+	h := e.history
+	return archive.Cut{Conversation: e.conversation.name, At: e.At, Position: h.path.request, Model: e.Model, Opening: h.firstPrompt}
 }
 
 // admit takes the choice, or else a cache edit, through the gate.
@@ -66,7 +86,7 @@ func (e *requestEdit) admit() (err error) {
 }
 
 // store stores whatever this request is the first to get, and adds its new markers to the history.
-func (e *requestEdit) store(originals []transcript.Original) error {
+func (e *requestEdit) store(ctx context.Context, originals []transcript.Original) error {
 	editor, h := e.conversation.editor, e.history
 	record := e.record
 	replaces := len(originals)+len(record.Restored) > 0
@@ -76,19 +96,15 @@ func (e *requestEdit) store(originals []transcript.Original) error {
 		return nil
 	}
 	record.Reason = e.reason()
-	doc := h.t.Doc
-	stored, err := write(editor.store, func(ctx context.Context, store Store) (archive.Cut, error) {
-		return store.AddCut(ctx, record, doc, originals)
-	})
+	stored, err := editor.store.AddCut(ctx, record, h.t.Doc, originals)
 	if err != nil && replaces {
 		return err
 	}
-	if err != nil { // after a restart the seal is missed, and the same thinking is withheld again
+	if err != nil { // a later request stores it
 		editor.notice("What thinking was withheld could not be stored, and is kept in memory: %v", err)
-		stored = record
+		stored = unstored(record)
 	}
 	h.addCut(e.cut.Elided(), h.index.add(stored))
-	h.reliedOn[stored.ID] = true
 	e.report(stored)
 	return nil
 }
@@ -102,7 +118,7 @@ func (e *requestEdit) reason() string {
 	case len(e.record.Restored) > 0:
 		return `a "file unchanged" result pointed at an output that was cut`
 	}
-	return "a fork or a rewind got earlier cuts"
+	return "the history got earlier edits that its thinking was made without"
 }
 
 // report counts and logs what was stored.
@@ -110,7 +126,7 @@ func (e *requestEdit) report(stored archive.Cut) {
 	c := e.conversation
 	if results := len(stored.Results); results > 0 {
 		c.editor.cuts.Add(1)
-		c.recordCut(LastCut{At: stored.At, Results: results, Reason: stored.Reason})
+		c.recordCut(LastCut{At: stored.At, Results: results, Reason: stored.Reason}, e.afterRefusal)
 		c.Logf("%s Reason: %s.", marker.Notice(results), stored.Reason)
 	}
 	if len(stored.Withheld) > 0 {

@@ -116,50 +116,38 @@ func TestAStubIsGivenItsTextOnlyWhenItIsFirstSent(t *testing.T) {
 	equal(t, "the new stub", string(sure(sent.Read(last)).Text), prose(1))
 }
 
-// panicking is a store whose writes have a fault.
-type panicking struct{ *MemoryStore }
-
-func (panicking) AddCut(context.Context, archive.Cut, transcript.Doc, []transcript.Original) (archive.Cut, error) {
-	panic("a bug")
+// panicking is a store whose reads or writes have a fault, once it is told to.
+type panicking struct {
+	MemoryStore
+	reads, writes bool
 }
 
-func TestAFaultInANewCutLeavesTheEarlierOnes(t *testing.T) {
-	store := new(MemoryStore)
-	var c sample.Conversation
-	addCalls(&c, shellRun("first", "a", prose(0)))
-	cutAll(t, NewEditor(Options{Store: store}), c)
-	addCalls(&c, shellRun("second", "b", prose(1)))
-	var notices []string
-	edited := cutAll(t, NewEditor(Options{Store: panicking{store}, Notice: func(text string) { notices = append(notices, text) }}), c)
-	equal(t, "markers", strings.Join(marked(t, edited.Body), ", "), "first")
-	equal(t, "notices", fmt.Sprint(notices), "[No new cut was made; earlier cuts still apply: a fault in gobstopper: a bug]")
-}
-
-// panickingReads is a store whose reads have a fault, once it is told to.
-type panickingReads struct {
-	*MemoryStore
-	faulty bool
-}
-
-func (s *panickingReads) CutsAfter(ctx context.Context, id int64) ([]archive.Cut, error) {
-	if s.faulty {
+func (s *panicking) AddCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error) {
+	if s.writes {
 		panic("a bug")
 	}
-	return s.MemoryStore.CutsAfter(ctx, id)
+	return s.MemoryStore.AddCut(ctx, cut, doc, originals)
 }
 
-func TestAFaultInReadingTheStoreLeavesTheKnownCuts(t *testing.T) {
-	for _, timeouts := range []Timeouts{{}, ArchiveTimeouts} {
-		store := &panickingReads{MemoryStore: new(MemoryStore)}
-		var notices []string
-		editor := NewEditor(Options{Store: store, Timeouts: timeouts, Notice: func(text string) { notices = append(notices, text) }})
-		var c sample.Conversation
-		addCalls(&c, shellRun("first", "a", prose(0)))
-		cutAll(t, editor, c)
-		store.faulty = true
-		equal(t, "markers", strings.Join(marked(t, cutAll(t, editor, c).Body), ", "), "first")
-		equal(t, "notices", fmt.Sprint(notices), "[The archive's cuts could not all be read; those already known still apply: a fault in gobstopper: a bug]")
+func (s *panicking) CutsSince(context.Context, archive.News) (archive.News, error) {
+	if s.reads {
+		panic("a bug")
 	}
+	return archive.News{}, nil
+}
+
+func TestAFaultOfOursLeavesTheEarlierCuts(t *testing.T) {
+	store := new(panicking)
+	var notices []string
+	editor := NewEditor(Options{Store: store, Notice: func(text string) { notices = append(notices, text) }})
+	var c sample.Conversation
+	addCalls(&c, shellRun("first", "a", prose(0)))
+	cutAll(t, editor, c)
+	addCalls(&c, shellRun("second", "b", prose(1)))
+	store.reads, store.writes = true, true
+	equal(t, "markers", strings.Join(marked(t, cutAll(t, editor, c).Body), ", "), "first")
+	equal(t, "notices", strings.Join(notices, "\n"), "The archive's cuts could not all be read; those already known still apply: a fault in gobstopper: a bug\n"+
+		"No new cut was made; earlier cuts still apply: a fault in gobstopper: a bug")
 }
 
 // A history that grows must come to the edits that one which is made afresh for each request recognises from the store.

@@ -3,12 +3,13 @@
 // A client keeps its own history whole and sends all of it with every request. So the edits must be made again each
 // time, and to the byte, or the provider's cache is lost. For each request the editor
 //
-//  1. puts back the edits that its history has already had (history.go, stubs.go),
+//  1. finds the cuts that were made on its history's way, and puts their edits back (position.go, cutindex.go, recall.go),
 //  2. asks the planner whether now is the time for a new cut (decide.go),
 //  3. leaves out the thinking that the edits make invalid (thinking.go),
 //  4. stores what is new before the request leaves (edit.go),
 //
-// and afterwards takes the provider's usage into the conversation's accounts (conversation.go).
+// and afterwards takes the provider's usage into the conversation's accounts (conversation.go), or takes back an edit
+// that the provider refused (takeback.go).
 //
 // The package knows no HTTP. The proxy calls [Conversation.Edit] with the archive as the store. Its shadow mode and
 // replay go through the same steps with a [MemoryStore], and write no request: see [DryRun].
@@ -25,10 +26,8 @@ import (
 
 // Options say how an editor behaves.
 type Options struct {
-	// Store holds the cuts. If it is nil or can't be written, no new cut is made.
+	// Store holds the cuts. While it can't be written, no new cut is made.
 	Store Store
-	// Timeouts bound the wait for the store.
-	Timeouts Timeouts
 	// Shadow measures the cuts that would be made, and makes none.
 	Shadow bool
 	// Log is told what was done, and Notice what could not be. Neither gets any content, and either may be nil.
@@ -46,7 +45,7 @@ type Totals struct {
 // Editor edits any number of conversations. It is safe for concurrent use.
 type Editor struct {
 	options       Options
-	store         *timedStore
+	store         Store
 	index         *cutIndex
 	conversations *conversationCache
 	// shadow makes, in memory, the cuts that shadow mode measures. It is nil in any other mode.
@@ -57,8 +56,7 @@ type Editor struct {
 
 // NewEditor returns an editor. Run [Editor.KeepSaved] beside it to have the conversations' accounts stored.
 func NewEditor(options Options) *Editor {
-	store := &timedStore{store: options.Store, timeouts: options.Timeouts}
-	e := &Editor{options: options, store: store, index: newCutIndex(store), conversations: newConversationCache()}
+	e := &Editor{options: options, store: options.Store, index: newCutIndex(options.Store), conversations: newConversationCache()}
 	if options.Shadow {
 		e.shadow = NewEditor(Options{Store: new(MemoryStore), Notice: options.Notice})
 		e.shadow.index.base = e.index

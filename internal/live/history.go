@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
@@ -18,23 +19,29 @@ import (
 // It only ever looks at items that are new to it. The proxy makes a history for each request and gives it all the
 // items at once. Replay gives one history a few more for each request, which is why its time is linear.
 type history struct {
-	t      *engine.Transcript
-	index  *cutIndex
-	origin origin
-	policy plan.Policy
-	cutter *engine.Cutter
+	t     *engine.Transcript
+	index *cutIndex
+	// session and firstPrompt say whose history it is.
+	session     string
+	firstPrompt archive.Hash
+	policy      plan.Policy
+	cutter      *engine.Cutter
 	// planned is what the planner sees, with each replaced result at the size of its replacement.
 	planned *plan.History
-	// items are those of the transcript's that the history has so far.
-	items []transcript.Item
+	// items are those of the transcript's that the history has so far. The first edited of them have had their edits.
+	items  []transcript.Item
+	edited int
+	path   path
+	// earlier are the cuts that apply to it.
+	earlier earlierCuts
 
 	// edits lists the edits by kind, and editOf has each by its item's position.
 	edits  admit.Prior
 	editOf []itemEdit
 	// marked has the index's entry for each of edits.Earlier.
 	marked []*cutResult
-	// reliedOn holds the IDs of the cuts that the edits were found in, until the conversation has been told of them.
-	reliedOn map[int64]bool
+	// reliedOn holds the cuts that the edits were found in.
+	reliedOn map[*knownCut]bool
 
 	// continued is set from the history's second request on. It then has its edits in hand, and need not recognise them.
 	continued bool
@@ -51,7 +58,9 @@ type itemEdit struct {
 }
 
 // spareHistories holds histories that are done with, for the sake of their lists. Every request needs those and none keeps them.
-var spareHistories = sync.Pool{New: func() any { return &history{planned: new(plan.History)} }}
+var spareHistories = sync.Pool{New: func() any {
+	return &history{planned: new(plan.History), path: path{ends: map[transcript.Position]int{}}, earlier: newEarlierCuts()}
+}}
 
 // newHistory starts before the first item of t.
 func (c *Conversation) newHistory(t *engine.Transcript, policy plan.Policy) (*history, error) {
@@ -69,38 +78,54 @@ func (c *Conversation) newHistory(t *engine.Transcript, policy plan.Policy) (*hi
 	h := spareHistories.Get().(*history)
 	h.t = t
 	h.index = c.editor.index
-	h.origin = origin{session: c.name.Session, firstPrompt: firstPrompt}
+	h.session = c.name.Session
+	h.firstPrompt = firstPrompt
 	h.policy = policy
 	h.cutter = t.NewCutter(policy, dirs)
 	h.planned.Reset(policy.Strategy)
 	h.editOf = append(h.editOf, make([]itemEdit, len(t.Items))...)
-	h.reliedOn = map[int64]bool{}
+	h.reliedOn = map[*knownCut]bool{}
 	return h, nil
 }
 
 // release gives up the history's room. It must not be used afterwards.
 func (h *history) release() {
+	h.path.reset()
+	h.earlier.reset()
 	*h = history{
-		planned: h.planned, editOf: h.editOf[:0], marked: h.marked[:0],
+		path: h.path, earlier: h.earlier, planned: h.planned, editOf: h.editOf[:0], marked: h.marked[:0],
 		edits:      admit.Prior{Earlier: h.edits.Earlier[:0], Withhold: h.edits.Withhold[:0]},
 		cutOutputs: cutOutputs{unsorted: h.cutOutputs.unsorted[:0]},
 	}
 	spareHistories.Put(h)
 }
 
-// grow makes the history hold the transcript's first items, which make this many messages, and gives the new ones
-// the edits that the index has for them. If mayRestore is set, it also restores the stubs that need it, and returns those.
-func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restoration, error) {
+// extend makes the history hold the transcript's first items. The new ones have had no edit yet.
+func (h *history) extend(items int) {
 	from := len(h.items)
-	knownMarkers := len(h.edits.Earlier)
-	knownRestored := len(h.edits.Restored)
 	h.continued = from > 0
 	h.items = h.t.Items[:items]
+	h.walk(from)
+}
+
+// plan shows the new items to the planner. The history then has this many messages.
+func (h *history) plan(messages int) {
+	h.planned.Grow(h.items[h.edited:], messages)
+	h.planned.Place = plan.Place{Position: h.path.request, GoesOnFrom: h.path.goesOnFrom}
+}
+
+// recall gives the new items the edits that earlier cuts have for them. If mayRestore is set, it also restores the stubs
+// that need it, and returns those.
+func (h *history) recall(ctx context.Context, messages int, mayRestore bool) ([]archive.Restoration, error) {
+	from, items := h.edited, len(h.items)
+	h.edited = items
+	knownMarkers := len(h.edits.Earlier)
+	knownRestored := len(h.edits.Restored)
 	for i := from; i < items; i++ {
 		if h.items[i].Kind != transcript.Result {
 			continue
 		}
-		restored := h.recallRestored(i)
+		restored := h.recallRestored(ctx, i)
 		if !restored {
 			h.recallMarker(i)
 		}
@@ -117,7 +142,6 @@ func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restorat
 	if err != nil {
 		return nil, err
 	}
-	h.planned.Grow(h.items[from:], messages)
 	h.planned.Replace(h.edits.Earlier[knownMarkers:], transcript.KeepMarker)
 	h.planned.Replace(h.edits.Restored[knownRestored:], transcript.KeepRefetched)
 	for _, i := range kept {
@@ -126,17 +150,18 @@ func (h *history) grow(items, messages int, mayRestore bool) ([]archive.Restorat
 	return restorations, h.err
 }
 
-// addCut gives the history the markers of a cut that has just been stored. entries are theirs in the index.
-func (h *history) addCut(markers []transcript.Replacement, entries []*cutResult) {
+// addCut gives the history the markers of a cut that has just been stored.
+func (h *history) addCut(markers []transcript.Replacement, cut *knownCut) {
+	h.reliedOn[cut] = true
 	for n, r := range markers {
-		h.addMarker(r.Item, entries[n])
+		h.addMarker(r.Item, &cut.results[n])
 	}
 	h.planned.Replace(markers, transcript.KeepMarker)
 }
 
 // addMarker has the result at position i sent as the marker of an entry in the index.
 func (h *history) addMarker(i int, entry *cutResult) {
-	r := transcript.Replacement{Item: i, Text: entry.marker}
+	r := transcript.Replacement{Item: i, Text: entry.Marker}
 	h.edits.Earlier = append(h.edits.Earlier, r)
 	h.editOf[i] = itemEdit{made: true, text: r.Text}
 	h.marked = append(h.marked, entry)

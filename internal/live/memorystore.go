@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -10,12 +9,12 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// MemoryStore is the [Store] for cuts that are only worked out and never sent. It keeps their markers, and not their
-// originals, which nobody can ask for. The zero value is ready to use.
+// MemoryStore is the [Store] for cuts that are only worked out and never sent. It serves one editor, which remembers its
+// own cuts, so it only numbers them. Nobody can ask for their originals. The zero value is ready to use.
 type MemoryStore struct {
 	mu sync.Mutex
-	// cuts has the cut with the ID n at position n-1.
-	cuts   []archive.Cut
+	// cuts is how many there have been.
+	cuts   int64
 	states map[archive.Conversation][]byte
 }
 
@@ -23,20 +22,33 @@ type MemoryStore struct {
 func (m *MemoryStore) AddCut(_ context.Context, cut archive.Cut, _ transcript.Doc, originals []transcript.Original) (archive.Cut, error) {
 	cut.Results = make([]archive.CutResult, len(originals))
 	for i, o := range originals {
-		cut.Results[i] = archive.CutResult{Call: o.Item.ID, Tool: o.Item.Tool, Hash: o.Hash, Marker: o.Marker}
+		cut.Results[i] = archive.ResultOf(o)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	cut.ID = int64(len(m.cuts) + 1)
-	m.cuts = append(m.cuts, cut)
+	m.cuts++
+	cut.ID = m.cuts
 	return cut, nil
 }
 
-// CutsAfter implements [Store].
-func (m *MemoryStore) CutsAfter(_ context.Context, id int64) ([]archive.Cut, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.Clone(m.cuts[id:]), nil
+// RestoreCut implements [Store].
+func (m *MemoryStore) RestoreCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error) {
+	return m.AddCut(ctx, cut, doc, originals)
+}
+
+// CutsSince implements [Store].
+func (*MemoryStore) CutsSince(context.Context, archive.News) (archive.News, error) {
+	return archive.News{}, nil
+}
+
+// FindCuts implements [Store].
+func (*MemoryStore) FindCuts(context.Context, archive.CutQuery) ([]archive.Cut, error) {
+	return nil, nil
+}
+
+// LostCuts implements [Store].
+func (*MemoryStore) LostCuts(context.Context, []*archive.Cut) ([]archive.CutRef, error) {
+	return nil, nil
 }
 
 // OutputByHash implements [Store].

@@ -2,72 +2,111 @@ package live
 
 import (
 	"hash/maphash"
-	"math/bits"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
+
+// earlierCuts are the cuts that apply to one history, listed by what they change. Each list is by precedence.
+type earlierCuts struct {
+	all      []*knownCut
+	markers  map[resultKey][]*cutResult
+	restored map[resultKey][]restoration
+	withheld map[thinkingKey]*knownCut
+	seals    map[archive.Hash]*knownCut
+}
+
+// resultKey names a result within a history: by its call id, and by how many results before it have that id.
+type resultKey struct {
+	call   string
+	repeat int
+}
+
+// anyRepeat is the repeat of the results of a cut without a position, which knows only their call ids.
+const anyRepeat = -1
+
+func keyOf(item *transcript.Item) resultKey { return resultKey{call: item.ID, repeat: item.Repeat()} }
+
+// restoration is the output that a cut gave to a "file unchanged" result.
+type restoration struct {
+	cut  *knownCut
+	hash archive.Hash
+}
+
+func newEarlierCuts() earlierCuts {
+	return earlierCuts{
+		markers: map[resultKey][]*cutResult{}, restored: map[resultKey][]restoration{},
+		withheld: map[thinkingKey]*knownCut{}, seals: map[archive.Hash]*knownCut{},
+	}
+}
+
+// reset empties the lists, and keeps their room.
+func (e *earlierCuts) reset() {
+	e.all = nil
+	clear(e.markers)
+	clear(e.restored)
+	clear(e.withheld)
+	clear(e.seals)
+}
+
+// add lists a cut after those that it has.
+func (e *earlierCuts) add(cut *knownCut) {
+	key := func(call string, repeat int) resultKey {
+		if !cut.isPlaced() {
+			repeat = anyRepeat
+		}
+		return resultKey{call: call, repeat: repeat}
+	}
+	e.all = append(e.all, cut)
+	for i := range cut.results {
+		r := &cut.results[i]
+		k := key(r.Call, r.Repeat)
+		e.markers[k] = append(e.markers[k], r)
+	}
+	for _, r := range cut.Restored {
+		k := key(r.Call, r.Repeat)
+		e.restored[k] = append(e.restored[k], restoration{cut: cut, hash: r.Hash})
+	}
+	for _, block := range cut.Withheld {
+		if e.withheld[thinkingKey(block)] == nil {
+			e.withheld[thinkingKey(block)] = cut
+		}
+	}
+	if e.seals[cut.Seal] == nil {
+		e.seals[cut.Seal] = cut
+	}
+}
+
+// reaches reports whether a cut may have changed the item at position i: it can't have changed one that came after it.
+func (h *history) reaches(cut *knownCut, i int) bool {
+	return !cut.isPlaced() || i < h.path.ends[cut.Position]
+}
 
 // spellingSeed is the seed of every [cutResult.spelling].
 var spellingSeed = maphash.MakeSeed()
 
 // recallMarker gives the result at position i the marker of an earlier cut, if it has had one.
 func (h *history) recallMarker(i int) {
-	entry := h.earlierCut(i)
-	if entry == nil {
-		return
-	}
-	// A result that repeats both the id and the output of one that was cut is a new fetch of it.
-	if h.items[i].Keep == transcript.KeepSharedID && slices.Contains(h.marked, entry) {
-		return
-	}
-	h.addMarker(i, entry)
-}
-
-// earlierCut finds the oldest cut of the result at position i, by its call id and its output. It may be nil.
-func (h *history) earlierCut(i int) *cutResult {
-	id := h.items[i].ID
-	entries := h.index.markersOf(id)
-	unrelated := func(entry *cutResult) bool {
-		return entry.origin.session != h.origin.session && entry.origin.firstPrompt != h.origin.firstPrompt
-	}
-	if slices.ContainsFunc(entries, unrelated) && !isRandom(id) {
-		entries = slices.DeleteFunc(slices.Clone(entries), unrelated)
+	entries := h.earlier.markers[keyOf(&h.items[i])]
+	if unplaced := h.unplacedMarkers(i); len(unplaced) > 0 {
+		entries = slices.Concat(unplaced, entries)
 	}
 	if len(entries) == 0 {
-		return nil
+		return
 	}
 	spelling := maphash.Bytes(spellingSeed, h.raw(i).Raw)
+	var hash archive.Hash
 	if entries[0].spelling.Load() == spelling {
-		return entries[0]
+		hash = entries[0].Hash
+	} else {
+		hash = h.output(i).Hash()
 	}
-	hash := h.output(i).Hash()
 	for _, entry := range entries {
-		if entry.hash == hash {
+		if entry.Hash == hash && h.reaches(entry.cut, i) {
 			entry.spelling.Store(spelling)
-			return entry
+			h.addMarker(i, entry)
+			return
 		}
 	}
-	return nil
-}
-
-// isRandom reports whether a call id has a long and varied word in it. Some servers just count their calls,
-// so that unrelated sessions have the same ids, and may well read the same file under one of them.
-func isRandom(id string) bool {
-	const longWord, fewestKinds = 16, 7
-	var length int
-	var kinds uint64
-	for _, r := range id {
-		if r == '_' || r == '.' || r == ':' {
-			length = 0
-			kinds = 0
-			continue
-		}
-		length++
-		kinds |= 1 << (r % 64)
-		if length >= longWord && bits.OnesCount64(kinds) >= fewestKinds {
-			return true
-		}
-	}
-	return false
 }

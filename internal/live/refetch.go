@@ -28,7 +28,7 @@ func (h *history) refetches(from int) ([]plan.Refetch, error) {
 			return nil, err
 		}
 		if output != "" {
-			found = append(found, plan.Refetch{Output: output, Call: h.items[i].ID})
+			found = append(found, plan.Refetch{Output: output, Call: h.items[i].Name()})
 		}
 	}
 	return found, nil

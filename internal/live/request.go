@@ -14,6 +14,7 @@ type Request struct {
 	At      time.Time
 	Purpose transcript.Purpose
 	// Rejected is what the provider has just said to this same request, if it is being sent again.
+	// With [transcript.Unexplained] it is sent without its untried edits, which are taken back if it then passes.
 	Rejected transcript.Rejection
 	Model    string
 	Pricing  plan.ModelPricing
@@ -34,9 +35,9 @@ func (r *Request) receipt() Receipt {
 func (r *Request) wantsCut() bool {
 	switch r.Purpose {
 	case transcript.Turn:
-		return r.Rejected != transcript.StaleThinking
+		return r.Rejected == transcript.NotRejected || r.Rejected.OfSize()
 	case transcript.SideRequest:
-		return r.Rejected == transcript.TooLong
+		return r.Rejected.OfSize()
 	}
 	return false
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// A fork or a rewind has thinking blocks of its own, which may have been made before a cut or after it, and nothing
-// in a block says which.
+// Nothing in a thinking block says with which edits it was made. A history can get an edit that its thinking was made
+// without: from a cut that has no position, that was made for another model, or that another proxy made meanwhile.
 //
 // So the first request that is sent with a new set of edits leaves a seal: a hash of its history and of those
 // edits. Thinking that follows a sealed request was made with those edits. Thinking that follows an edit which no
@@ -99,8 +99,8 @@ func (h *history) applySeal(scan *sealScan) {
 	if scan.unsealed == noEdit {
 		return
 	}
-	cut, found := h.index.sealedBy(scan.fingerprint().seal())
-	if !found {
+	cut := h.earlier.seals[scan.fingerprint().seal()]
+	if cut == nil {
 		return
 	}
 	h.reliedOn[cut] = true

@@ -17,61 +17,91 @@ type Edited struct {
 	// CacheEdit is set if the body asks the provider to clear old results.
 	CacheEdit bool
 	// Mended is set if the request got an edit that answers the provider's rejection.
-	Mended  bool
+	Mended bool
+	// Untried is set if it has an edit that its model has yet to accept. If it is refused, edit it again as [transcript.Unexplained].
+	Untried bool
 	Receipt Receipt
 }
 
 // Edit works out what to send for the request t. It never fails: where it can't make a new cut it gives the request
 // with its earlier ones, and where it can't do that it gives the request as it came. A notice then says why.
 func (c *Conversation) Edit(ctx context.Context, t *engine.Transcript, policy plan.Policy, request Request) Edited {
-	editor := c.editor
 	unchanged := Edited{Receipt: request.receipt()}
 	if t.Meta.Partial {
-		editor.notice("A request was forwarded unchanged: the provider holds its history, so there is nothing to cut.")
+		c.editor.notice("A request was forwarded unchanged: the provider holds its history, so there is nothing to cut.")
 		return unchanged
 	}
-	c.editing.Lock()
-	defer c.editing.Unlock()
-	state, err := c.readStore()
-	if err != nil {
-		editor.notice("The archive's cuts could not all be read; those already known still apply: %v", err)
-	}
-	mayCut := editor.mayCut(policy, request)
-	edited, err := send(ctx, &requestEdit{Request: request, conversation: c, state: state, mayStore: true, mayCut: mayCut}, t, policy)
-	if err != nil && ctx.Err() == nil {
-		editor.notice("No new cut was made; earlier cuts still apply: %v", err)
-		edited, err = send(ctx, &requestEdit{Request: request, conversation: c, state: state}, t, policy)
-	}
+	edited, err := c.edit(ctx, t, policy, request)
 	if err == nil {
 		return edited
 	}
 	if ctx.Err() == nil {
-		editor.notice("A request (%s) was forwarded unchanged: %v", t.Format.Name(), err)
+		c.editor.notice("A request (%s) was forwarded unchanged: %v", t.Format.Name(), err)
 	}
 	return unchanged
 }
 
-// readStore takes in the cuts that any proxy has stored since the last request, and returns the conversation's state.
-func (c *Conversation) readStore() (_ state, err error) {
+// edit makes the attempt with new edits and, if that fails, the one without.
+func (c *Conversation) edit(ctx context.Context, t *engine.Transcript, policy plan.Policy, request Request) (_ Edited, err error) {
 	defer CatchFault(&err)
-	err = c.editor.index.refresh()
-	return c.current(), err
-}
-
-// send makes one attempt at an edit, with a history of its own, and writes the body.
-func send(ctx context.Context, e *requestEdit, t *engine.Transcript, policy plan.Policy) (_ Edited, err error) {
-	defer CatchFault(&err)
-	c := e.conversation
-	e.history, err = c.newHistory(t, policy)
+	editor := c.editor
+	wait := patience
+	if request.Rejected.OfSize() {
+		wait = patienceWhenRefused
+	}
+	storeCtx := patient(ctx, wait)
+	h, err := c.newHistory(t, policy)
 	if err != nil {
 		return Edited{}, err
 	}
-	defer e.history.release()
+	defer h.release()
+	h.extend(len(t.Items))
+	if err := editor.readCuts(ctx, storeCtx, h); err != nil && ctx.Err() == nil {
+		editor.notice("The archive's cuts could not all be read; those already known still apply: %v", err)
+	}
+	if err := ctx.Err(); err != nil {
+		return Edited{}, err
+	}
+
+	c.editing.Lock()
+	defer c.editing.Unlock()
+	attempt := requestEdit{Request: request, conversation: c, history: h, state: c.current(storeCtx), passed: editor.index.serve(h)}
+	attempt.recallRefusal()
+	withNew := attempt
+	withNew.mayStore = true
+	withNew.mayCut = editor.mayCut(policy, attempt.Request)
+	edited, err := withNew.send(ctx, storeCtx)
+	if err == nil || ctx.Err() != nil {
+		return edited, err
+	}
+	editor.notice("No new cut was made; earlier cuts still apply: %v", err)
+	attempt.history, err = c.newHistory(t, policy)
+	if err != nil {
+		return Edited{}, err
+	}
+	defer attempt.history.release()
+	attempt.history.extend(len(t.Items))
+	return attempt.send(ctx, storeCtx)
+}
+
+// recallRefusal treats the request as rejected if it goes on from one that was, too late for another try.
+func (e *requestEdit) recallRefusal() {
+	refusal := e.state.Refusal
+	e.afterRefusal = refusal.Rejected != transcript.NotRejected && e.history.path.goesOnFrom(refusal.Position)
+	if e.afterRefusal && e.Rejected == transcript.NotRejected && e.Purpose == transcript.Turn {
+		e.Rejected = refusal.Rejected
+	}
+}
+
+// send makes one attempt at an edit, and writes the body. storeCtx is for the calls to the store.
+func (e *requestEdit) send(ctx, storeCtx context.Context) (_ Edited, err error) {
+	defer CatchFault(&err)
+	c := e.conversation
 	measure := e.mayCut && c.shadow != nil
 	if measure {
 		e.mayCut = false
 	}
-	if err := e.prepare(ctx, len(t.Items), t.Messages); err != nil {
+	if err := e.prepare(ctx, storeCtx, e.history.t.Messages); err != nil {
 		return Edited{}, err
 	}
 	if measure {
@@ -80,12 +110,20 @@ func send(ctx context.Context, e *requestEdit, t *engine.Transcript, policy plan
 			return Edited{}, err
 		}
 	}
-	body, err := e.write(ctx)
+	e.receipt.untried = e.hasUntried()
+	if e.withoutUntried() {
+		e.receipt.takeBack = e.takeBack()
+	}
+	if e.mayStore {
+		e.storeLostCuts(storeCtx)
+	}
+	body, err := e.write(storeCtx)
 	if err != nil {
 		return Edited{}, err
 	}
-	mended := len(e.choice.Picks) > 0 || e.Rejected == transcript.StaleThinking && len(e.record.Withheld) > 0
-	return Edited{Body: body, CacheEdit: e.receipt.cacheEdit, Mended: mended, Receipt: e.receipt}, nil
+	c.relyOn(e.history.reliedOn)
+	mended := len(e.choice.Picks) > 0 || e.withoutUntried() || e.Rejected == transcript.StaleThinking && len(e.record.Withheld) > 0
+	return Edited{Body: body, CacheEdit: e.receipt.cacheEdit, Mended: mended, Untried: e.receipt.untried, Receipt: e.receipt}, nil
 }
 
 // CatchFault turns a panic into the error that its caller returns, so that a fault of ours fails no turn. Defer it.
@@ -123,14 +161,13 @@ type requestBody struct {
 func (b *requestBody) Written() (transcript.Doc, error) { return transcript.FromBytes(b.Bytes()), nil }
 
 // Archive implements [engine.Destination].
-func (b *requestBody) Archive(_ context.Context, originals []transcript.Original) error {
-	return b.edit.store(originals)
+func (b *requestBody) Archive(ctx context.Context, originals []transcript.Original) error {
+	return b.edit.store(ctx, originals)
 }
 
-// Publish implements [engine.Destination]. The caller sends the body, so this only notes that its edits are in use.
+// Publish implements [engine.Destination]. The caller sends the body, so this only counts its markers.
 func (b *requestBody) Publish(context.Context) error {
 	c, h := b.edit.conversation, b.edit.history
-	c.relyOn(h.reliedOn)
 	for _, entry := range h.marked {
 		sentBefore := entry.sent.Swap(true)
 		if !sentBefore {

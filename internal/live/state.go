@@ -6,6 +6,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // Counts add up a conversation's requests. Tokens are as the provider reported them.
@@ -17,6 +18,8 @@ type Counts struct {
 	Unreported int `json:"unreported_requests"`
 	Cuts       int `json:"cuts"`
 	Elided     int `json:"elided"`
+	// TakenBack counts the times that the provider refused new edits, which were then undone.
+	TakenBack int `json:"taken_back"`
 	// InputTokens counts the turns' whole prompts, and CachedTokens the part that was read from the cache.
 	InputTokens  int64 `json:"input_tokens"`
 	CachedTokens int64 `json:"cached_tokens"`
@@ -32,6 +35,7 @@ func (c *Counts) add(more Counts) {
 	c.Unreported += more.Unreported
 	c.Cuts += more.Cuts
 	c.Elided += more.Elided
+	c.TakenBack += more.TakenBack
 	c.InputTokens = limits.Add(c.InputTokens, more.InputTokens)
 	c.CachedTokens = limits.Add(c.CachedTokens, more.CachedTokens)
 	c.OutputTokens = limits.Add(c.OutputTokens, more.OutputTokens)
@@ -57,10 +61,15 @@ type state struct {
 	LastCut *LastCut    `json:"last_cut,omitzero"`
 	Planner plan.State  `json:"planner,omitzero"`
 	Last    fingerprint `json:"last_request,omitzero"`
-	// TooLong is set if the last answer said, too late for another try, that the prompt was too long.
-	TooLong bool `json:"too_long,omitzero"`
+	Refusal refusal     `json:"refusal,omitzero"`
 	// Cleared is set if the last request had a cache edit.
 	Cleared bool `json:"cleared,omitzero"`
+}
+
+// refusal is what the provider said to a request, too late for another try. The next request of that history answers it.
+type refusal struct {
+	Position transcript.Position  `json:"position"`
+	Rejected transcript.Rejection `json:"rejected"`
 }
 
 // catchUp takes the counts of a stored state, and the rest of it too if that is newer. It ignores one that can't be read.

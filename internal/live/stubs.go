@@ -2,6 +2,8 @@ package live
 
 import (
 	"cmp"
+	"context"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -11,12 +13,17 @@ import (
 // read". While that read is whole, the gate keeps it so. If it has already been cut, the stub is given its text instead.
 
 // recallRestored gives the result at position i the text that it was given before, and reports whether there is one.
-func (h *history) recallRestored(i int) bool {
-	if !h.items[i].Unchanged {
+func (h *history) recallRestored(ctx context.Context, i int) bool {
+	item := &h.items[i]
+	if !item.Unchanged {
 		return false
 	}
-	for _, entry := range h.index.restorationsOf(h.items[i].ID) {
-		if text, found := h.originalText(entry.hash); found {
+	unplaced := h.earlier.restored[resultKey{call: item.ID, repeat: anyRepeat}]
+	for _, entry := range slices.Concat(unplaced, h.earlier.restored[keyOf(item)]) {
+		if !h.reaches(entry.cut, i) {
+			continue
+		}
+		if text, found := h.originalText(ctx, entry.hash); found {
 			h.restore(i, text)
 			h.reliedOn[entry.cut] = true
 			return true
@@ -26,13 +33,13 @@ func (h *history) recallRestored(i int) bool {
 }
 
 // originalText returns an output that was cut. The history has it, unless the client has since compacted it away.
-func (h *history) originalText(hash archive.Hash) (text []byte, found bool) {
+func (h *history) originalText(ctx context.Context, hash archive.Hash) (text []byte, found bool) {
 	for n, entry := range h.marked {
-		if entry.hash == hash {
+		if entry.Hash == hash {
 			return h.output(h.edits.Earlier[n].Item).Text, true
 		}
 	}
-	return h.index.original(hash)
+	return h.index.original(ctx, hash)
 }
 
 // restoreNewStubs gives their text to the stubs, from a position on, that are being sent for the first time and point
@@ -50,7 +57,7 @@ func (h *history) restoreNewStubs(from int) []archive.Restoration {
 		}
 		original := h.output(read)
 		h.restore(i, original.Text)
-		restorations = append(restorations, archive.Restoration{Call: h.items[i].ID, Hash: original.Hash()})
+		restorations = append(restorations, archive.Restoration{Call: h.items[i].ID, Repeat: h.items[i].Repeat(), Hash: original.Hash()})
 	}
 	return restorations
 }

@@ -20,7 +20,7 @@ type Summary struct {
 	// ContextTokens is the size of the last prompt that the provider reported.
 	ContextTokens int64    `json:"context_tokens"`
 	LastCut       *LastCut `json:"last_cut,omitzero"`
-	// Refetched counts the cut outputs that the agent fetched again. Caution is set if the conversation cuts less for that.
+	// Refetched counts the cut outputs that the agent fetched again. Caution says why the conversation cuts less, if it does.
 	Refetched int    `json:"refetched"`
 	Caution   string `json:"caution,omitzero"`
 }
@@ -29,8 +29,15 @@ func (s *state) summary(name archive.Conversation) Summary {
 	return Summary{
 		Client: name.Client, Session: name.Session, Model: s.Model, LastUsed: s.Updated,
 		Counts: s.Counts, ContextTokens: s.Context, LastCut: s.LastCut,
-		Refetched: s.Planner.Refetched(), Caution: s.Planner.Caution(),
+		Refetched: s.Planner.Refetched(), Caution: s.caution(),
 	}
+}
+
+func (s *state) caution() string {
+	if s.TakenBack > 0 {
+		return "cutting less: the provider refused an edit, so it was taken back, and that history is cut only if it is too long"
+	}
+	return s.Planner.Caution()
 }
 
 // Summaries lists the conversations that the editor has served lately, newest first.

@@ -6,17 +6,20 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// On newer models a thinking block is valid only while all that came before it is sent as it was when the block was
+// On newer Claude models a thinking block is valid only while all that came before it is sent as it was when the block was
 // made. So an edit invalidates the blocks that follow it. They are withheld from then on, and stored with the cut.
 
 // thinkingKey is the name under which a withheld block is stored.
 type thinkingKey string
 
-// signsThinking reports whether the provider signs thinking. If it does not, no block is ever withheld.
-func (h *history) signsThinking() bool {
+// mayWithhold reports whether thinking can be told apart in this format, and the model can do without it.
+func (h *history) mayWithhold() bool {
 	_, signs := h.t.Format.(transcript.SignedThinking)
-	return signs
+	return signs && h.t.Meta.Thinking != transcript.ThinkingRequired
 }
+
+// bindsThinking reports whether the model is known to refuse thinking that follows an edit.
+func (h *history) bindsThinking() bool { return h.t.Meta.Thinking == transcript.ThinkingBound }
 
 // thinkingKey names the block at position i by its signature and by the calls that it led to, since a gateway may give
 // every block the same signature.
@@ -33,19 +36,20 @@ func (h *history) thinkingKey(i int) thinkingKey {
 
 // recallWithheld finds the thinking that earlier cuts withheld.
 func (h *history) recallWithheld() {
-	binds := h.t.Meta.BoundThinking
-	if !h.signsThinking() || !h.index.withholdsAny() || !binds && len(h.edits.Earlier) == 0 {
+	if !h.mayWithhold() || len(h.earlier.withheld) == 0 {
 		return
 	}
-	end := len(h.items)
-	if !binds { // such a model needs the thinking of its newest answer
-		end = newestAnswer(h.items)
-	}
-	for i := range end {
+	newest := newestAnswer(h.items)
+	for i := range h.items {
 		if h.items[i].Kind != transcript.Thinking {
 			continue
 		}
-		if cut, found := h.index.withheldBy(h.thinkingKey(i)); found {
+		cut := h.earlier.withheld[h.thinkingKey(i)]
+		if cut == nil || !h.reaches(cut, i) {
+			continue
+		}
+		// Another model, which does not bind its thinking, needs that of its newest answer.
+		if h.bindsThinking() || cut.isPlaced() && cut.Model == h.t.Meta.Model || i < newest && len(h.edits.Earlier) > 0 {
 			h.withhold(i)
 			h.reliedOn[cut] = true
 		}
@@ -85,12 +89,15 @@ func (h *history) withhold(i int) {
 func (e *requestEdit) withholdThinking(markers []transcript.Replacement) {
 	h := e.history
 	refused := e.Rejected == transcript.StaleThinking
-	if !h.signsThinking() || !h.t.Meta.BoundThinking && !refused {
+	if !h.mayWithhold() || !h.bindsThinking() && !refused {
 		return
 	}
 	from := noEdit
 	if !h.continued {
 		from, e.receipt.fingerprint = h.scanSeals(e.state.Last)
+	}
+	if !e.mayEditUnasked() {
+		from = noEdit
 	}
 	if len(markers) > 0 && (from == noEdit || markers[0].Item < from) {
 		from = markers[0].Item
@@ -114,7 +121,7 @@ func (e *requestEdit) recordThinking(withheld []int, markers []transcript.Replac
 	for _, i := range withheld {
 		e.record.Withheld = append(e.record.Withheld, []byte(h.thinkingKey(i)))
 	}
-	if !h.t.Meta.BoundThinking {
+	if !h.bindsThinking() {
 		return
 	}
 	for _, r := range markers {

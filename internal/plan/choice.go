@@ -47,11 +47,11 @@ func (c Choice) Saves() int64 {
 	return total
 }
 
-// Calls returns the call ids of the picks.
+// Calls returns the names of the picks, as a plan gives them.
 func (c Choice) Calls(items []transcript.Item) []string {
 	calls := make([]string, len(c.Picks))
 	for i, p := range c.Picks {
-		calls[i] = items[p.Item].ID
+		calls[i] = items[p.Item].Name()
 	}
 	return calls
 }

@@ -39,19 +39,22 @@ func (g Guard) widening() int { return 1 << min(len(g.Kept)/refetchesPerDoubling
 
 // Unseen is the position of the first item that came after the history's last recorded request.
 func (s *State) Unseen(h *History) int {
-	if seen := s.thread(h.name).Items; seen <= len(h.Items()) {
-		return seen
+	t, own := s.thread(h)
+	if !own || t.Items > len(h.Items()) {
+		return 0
 	}
-	return 0
+	return t.Items
 }
 
-// Refetched is how many of the outputs that were cut the agent has fetched again.
+// Refetched is how many of the outputs that were cut the agent has fetched again. A fetch that forks share counts once.
 func (s *State) Refetched() int {
-	total := 0
+	fetches := map[Refetch]bool{}
 	for i := range s.Threads {
-		total += len(s.Threads[i].Guard.Kept)
+		for _, refetch := range s.Threads[i].Guard.Kept {
+			fetches[refetch] = true
+		}
 	}
-	return total
+	return len(fetches)
 }
 
 // Caution says, for a person, that the conversation cuts less because of refetching. It is "" if it does not.

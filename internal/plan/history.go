@@ -10,13 +10,16 @@ import (
 // History is a live history as it is sent, with the running totals that a decision needs. It can grow
 // from request to request, so that a decision costs what is new and not what has gone before.
 type History struct {
+	// Place is for the caller to set whenever the history has grown. If it is zero, the history is known by its first call.
+	Place Place
+
 	strategy Strategy
 	// segment has each replaced result at the size of its replacement.
 	segment transcript.Segment
 	// name is the id of the first tool call.
 	name string
-	// whole is the size of all items, and opening of those before the first answer.
-	whole, opening size
+	// whole is the size of all items, opening of those before the first answer, and unanswered of those after the last.
+	whole, opening, unanswered size
 	// answered is set once the model has spoken, and prompted while a person has spoken last.
 	answered, prompted bool
 	markers            int
@@ -70,6 +73,10 @@ func (h *History) follow(item *transcript.Item) {
 	h.answered = h.answered || item.Kind.Answer()
 	if !h.answered {
 		h.opening.add(item, 1)
+	}
+	h.unanswered.add(item, 1)
+	if item.Kind.Answer() {
+		h.unanswered = size{}
 	}
 	if item.Kind != transcript.Context {
 		h.prompted = item.Kind == transcript.Prompt
@@ -145,7 +152,7 @@ func (h *History) guard(g Guard, changed bool) {
 	for _, r := range g.Kept {
 		kept[r.Call] = true
 	}
-	released := func(i int) bool { return !kept[items[i].ID] }
+	released := func(i int) bool { return !kept[items[i].Name()] }
 	for _, i := range h.held {
 		if released(i) {
 			h.setKeep(i, transcript.Eligible)
@@ -154,7 +161,7 @@ func (h *History) guard(g Guard, changed bool) {
 	h.held = slices.DeleteFunc(h.held, released)
 	first, _ := slices.BinarySearch(h.open, from)
 	for _, i := range h.open[first:] {
-		if kept[items[i].ID] {
+		if kept[items[i].Name()] {
 			h.setKeep(i, transcript.KeepRefetched)
 			h.held = append(h.held, i)
 		}

@@ -14,8 +14,10 @@ type RequestInfo struct {
 	// Model is the model's name, which is only compared: each model has a cache of its own.
 	Model   string
 	Pricing ModelPricing
-	// TooLong is set when the provider has just refused this request for its size.
-	TooLong bool
+	// LongCache is set if the request asks for the longer-lived cache.
+	LongCache bool
+	// Rejected is what the provider has just said to this request. A refusal for its size forces a cut.
+	Rejected transcript.Rejection
 }
 
 // Evidence is what the planner can't see in sizes and positions.
@@ -53,11 +55,15 @@ type Decision struct {
 // Live decides whether to cut a request now. h is the request as already cut; Live marks in it the
 // results that the loop guard keeps. The state is only read.
 func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evidence) Decision {
-	before := state.thread(h.name)
+	before, own := state.thread(h)
 	if before.At.IsZero() {
 		before.Rates = state.rates(request.Model)
+		before.Head = h.opening.tokens(medianRate(before.Rates))
 	}
 	t := before
+	t.Position = h.Place.Position
+	t.First = h.name
+	t.LongCache = t.LongCache || request.LongCache
 	t.At = request.Now
 	t.Model = request.Model
 	t.Items = len(h.Items())
@@ -70,6 +76,9 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 		t.LastCut = request.Now
 	}
 	d := Decision{Count: before.count(t.Size)}
+	if !own { // not knowing a history is no sign that its cache is cold: only what follows its last answer is sure to be new
+		d.Count.Unreported = h.unanswered.tokens(d.Count.Rate)
+	}
 	t.Tokens = d.Count.Tokens
 	switch {
 	case !p.Enabled:
@@ -77,19 +86,25 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 	case p.Strategy == Elide:
 		d.Choice, d.Cause = liveRule(h, p, request)
 	default:
-		auto := timing{history: h, policy: p, request: request, count: d.Count, content: evidence.Content, before: &before, now: &t}
+		auto := timing{
+			history: h, policy: p, request: request, count: d.Count, content: evidence.Content, now: &t,
+			lastUsed: state.lastRelativeAt(h), modelChanged: own && before.Model != request.Model,
+		}
+		if before.At.After(auto.lastUsed) {
+			auto.lastUsed = before.At
+		}
 		d.Choice, d.Cause = auto.decide()
 	}
 	if len(d.Picks) == 0 {
 		d.Cause = ""
 	}
-	d.receipt = Receipt{before: before, after: t, answered: h.whole.minus(h.opening)}
+	d.receipt = Receipt{before: before, after: t, own: own, answered: h.whole.minus(h.opening)}
 	return d
 }
 
 // liveRule is the elide strategy. A prompt that the provider refused counts as past the trigger.
 func liveRule(h *History, p Policy, request RequestInfo) (Choice, Cause) {
-	if !request.TooLong {
+	if !request.Rejected.OfSize() {
 		return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because("the estimate, %d tokens, is past the trigger of %d", h.estimate, p.Trigger), PastTrigger
 	}
 	p.Trigger = 0

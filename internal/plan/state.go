@@ -20,17 +20,15 @@ type State struct {
 	Threads []thread `json:"threads,omitzero"`
 }
 
-const (
-	keptThreads = 16
-	keptRates   = 15
-)
+const keptRates = 15
 
 // thread is one history as of its last answered request.
 type thread struct {
-	// First is the id of the history's first tool call, which names it.
-	First string    `json:"first"`
-	Model string    `json:"model,omitzero"`
-	At    time.Time `json:"at"`
+	// Position is that of the request, and First the id of the history's first tool call.
+	Position transcript.Position `json:"position,omitzero"`
+	First    string              `json:"first"`
+	Model    string              `json:"model,omitzero"`
+	At       time.Time           `json:"at"`
 	// Items and Size describe the request as it was sent, and Markers counts the results in it that were cut.
 	Items   int  `json:"items"`
 	Size    size `json:"size"`
@@ -55,14 +53,6 @@ type thread struct {
 	Guard    Guard `json:"guard,omitzero"`
 }
 
-// thread returns what is known of the history with this name. Its At is zero if it is new.
-func (s *State) thread(name string) thread {
-	if i := slices.IndexFunc(s.Threads, func(t thread) bool { return t.First == name }); i >= 0 {
-		return s.Threads[i]
-	}
-	return thread{First: name}
-}
-
 // rates returns what other histories have shown of a model's tokenizer.
 func (s *State) rates(model string) []Rate {
 	for _, t := range slices.Backward(s.Threads) {
@@ -77,7 +67,7 @@ func (s *State) rates(model string) []Rate {
 func (t *thread) count(now size) Count {
 	rate := medianRate(t.Rates)
 	if t.At.IsZero() {
-		return Count{Tokens: now.tokens(rate), Rate: rate, Unreported: now.tokens(rate)}
+		return Count{Tokens: now.tokens(rate), Rate: rate}
 	}
 	was, is := t.Size.tokens(rate), now.tokens(rate)
 	return Count{
@@ -89,6 +79,8 @@ func (t *thread) count(now size) Count {
 // Receipt describes a request that was sent, for [State.Record]. It is small and does not hold on to the request.
 type Receipt struct {
 	before, after thread
+	// own is set if before is an earlier request of the same history.
+	own bool
 	// answered is the size of the request from its first answer on.
 	answered size
 }
@@ -109,8 +101,11 @@ func (s *State) Record(r Receipt, usage transcript.Usage) {
 	}
 	t.Peak = max(t.Peak, t.Tokens)
 	t.LongCache = t.LongCache || usage.LongCache
-	threads := slices.DeleteFunc(slices.Clone(s.Threads), func(old thread) bool { return old.First == t.First })
-	s.Threads = appendWithin(threads, t, keptThreads)
+	var previous *thread
+	if r.own {
+		previous = &r.before
+	}
+	s.keep(t, previous)
 }
 
 // learn puts what the provider reported in the place of what was assumed.

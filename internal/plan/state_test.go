@@ -109,3 +109,15 @@ func TestRepeatedRefetchingCutsLessExceptNearTheWindow(t *testing.T) {
 		t.Errorf("near the window: %d picks", len(d.Picks))
 	}
 }
+
+func TestALargeHistoryKeepsItsThreadAmongManySmallOnes(t *testing.T) {
+	parent := newTalk().work(20, 8000)
+	for n := range 3 * keptThreads {
+		subagent := newTalk()
+		subagent.name, subagent.state, subagent.request = fmt.Sprint("subagent", n), parent.state, parent.request
+		parent.state = subagent.work(1, 100).state
+	}
+	if d := parent.send(time.Second); !d.Count.Reported || len(parent.state.Threads) != keptThreads {
+		t.Errorf("the parent's count is %+v, among %d threads", d.Count, len(parent.state.Threads))
+	}
+}

@@ -5,26 +5,34 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 const refusedAsTooLong = "the provider refused the prompt as too long"
 
-// timing is auto's decision for one live request. It reads before and updates now.
+// timing is auto's decision for one live request. It updates now.
 type timing struct {
-	history     *History
-	policy      Policy
-	request     RequestInfo
-	count       Count
-	content     Content
-	before, now *thread
+	history *History
+	policy  Policy
+	request RequestInfo
+	count   Count
+	content Content
+	now     *thread
+	// lastUsed is when the history's cache was last used, or zero if that is not known.
+	lastUsed     time.Time
+	modelChanged bool
 }
 
 func (t *timing) decide() (Choice, Cause) {
+	if t.request.Rejected == transcript.TooLarge {
+		return t.shedBytes(), TooLong
+	}
 	p := t.policy
-	if t.request.TooLong || t.request.Pricing.Window > 0 && p.Floor >= t.request.Pricing.Near() { // such a floor leaves no room in the window
+	tooLong := t.request.Rejected == transcript.TooLong
+	if tooLong || t.request.Pricing.Window > 0 && p.Floor >= t.request.Pricing.Near() { // such a floor leaves no room in the window
 		p.Floor = min(p.Floor, t.count.Tokens/2)
 	}
-	if t.request.TooLong {
+	if tooLong {
 		p.MinSavings = 0
 		return t.choose(p).because(refusedAsTooLong), TooLong
 	}
@@ -108,14 +116,13 @@ func (t *timing) timely(saves int64) (Cause, string) {
 	t.now.Rent += perRequest
 	rent := t.now.Rent + requestsAhead*perRequest
 	price := pricing.rewrite(limits.Sub(tokens, limits.Add(saves, limits.Add(t.now.Head, t.count.Unreported))), cache)
-	idle := t.request.Now.Sub(t.before.At)
-	known := !t.before.At.IsZero()
+	idle := t.request.Now.Sub(t.lastUsed)
 	switch {
 	case since < t.policy.MinInterval:
 		return "", fmt.Sprintf("the last cut was %v ago, and min_interval_ms asks for %v", since.Round(time.Second), t.policy.MinInterval)
-	case known && idle > cache.Life && idle.Milliseconds() > t.now.Outlived:
+	case !t.lastUsed.IsZero() && idle > cache.Life && idle.Milliseconds() > t.now.Outlived:
 		return CacheExpired, fmt.Sprintf("the cache had expired after %v without a request, so the cut was free", idle.Round(time.Second))
-	case known && t.before.Model != t.now.Model:
+	case t.modelChanged:
 		return CacheExpired, "the model had changed and had nothing cached, so the cut was free"
 	case !t.policy.MidTurn && !t.history.prompted:
 		return "", "the agent is in the middle of a turn; --mid-turn allows a cut there"

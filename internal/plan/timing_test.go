@@ -128,7 +128,7 @@ func TestARefusedPromptIsCutWhateverItsSize(t *testing.T) {
 	for _, strategy := range []Strategy{Auto, Elide} {
 		k := newTalk()
 		k.policy.Strategy = strategy
-		k.work(9, 2000).request.TooLong = true
+		k.work(9, 2000).request.Rejected = transcript.TooLong
 		if d := k.send(0); d.Cause != TooLong || len(d.Picks) != 1 {
 			t.Errorf("%s: %+v", strategy, d.Choice)
 		}

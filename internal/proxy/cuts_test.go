@@ -99,7 +99,7 @@ func TestCutsStayWhateverHappensToTheProxy(t *testing.T) {
 			return w.start(func(o *Options) { o.Archive = store })
 		},
 		"an archive that fails under it": func(_ *world, p *running) *running {
-			_ = p.options.Archive.Close()
+			p.homeless.Store(true)
 			return p
 		},
 	}
@@ -122,7 +122,8 @@ func TestCutsStayWhateverHappensToTheProxy(t *testing.T) {
 func TestNoArchiveMeansNoCutAndNoFailedTurn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	p := w.start(func(o *Options) { o.Archive = nil })
+	p := w.start()
+	p.homeless.Store(true)
 	a := w.agent(p, "main").read(25)
 	equal(t, "markers", markers(a.last()), 0)
 	equal(t, "lines about it", strings.Count(p.logged(), "No new cut was made"), 1)

@@ -70,7 +70,7 @@ func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
 		return send(x.proxy.transport, x.request, body)
 	}
 	x.open(t)
-	response, err := x.sendWithRetry(body, x.edit(t, transcript.NotRejected))
+	response, err := x.sendWithRetries(body, x.edit(t, transcript.NotRejected))
 	if err != nil || response.StatusCode != http.StatusOK || x.route.Purpose == transcript.TokenCount {
 		x.conversation.Close()
 		return response, err
@@ -115,39 +115,6 @@ func (x *exchange) edit(t *engine.Transcript, rejected transcript.Rejection) liv
 		Model: t.Meta.Model, Pricing: pricing, LongCache: wire.AsksForLongCache(plain, t.Items),
 		CacheEdits: x.route.Dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
 	})
-}
-
-// sendWithRetry sends the edited request, and once more if the provider rejects it for something that another edit mends.
-func (x *exchange) sendWithRetry(body []byte, edited live.Edited) (*http.Response, error) {
-	response, err := x.send(body, edited)
-	if err != nil {
-		return nil, err
-	}
-	dialect := x.route.Dialect
-	rejected := rejectionOf(dialect, response)
-	if rejected == transcript.NotRejected {
-		if dialect.RejectsInStream() && x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
-			response.Body = retryInStream(response.Body, dialect, func() (*http.Response, error) { return x.retry(body, transcript.TooLong) })
-		}
-		return response, nil
-	}
-	second, err := x.retry(body, rejected)
-	if second == nil && err == nil {
-		return response, nil
-	}
-	response.Body.Close()
-	return second, err
-}
-
-// retry returns the answer to a second try, or nil if no edit mends the request.
-func (x *exchange) retry(body []byte, rejected transcript.Rejection) (*http.Response, error) {
-	t, _ := x.load(body) // it has been loaded before
-	edited := x.edit(t, rejected)
-	if !edited.Mended {
-		return nil, nil
-	}
-	x.conversation.Logf("%s; the request was edited and sent once more.", rejectionTexts[rejected])
-	return x.send(body, edited)
 }
 
 // send sends the request as it was edited, or else the body that it came with.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -70,6 +71,8 @@ type running struct {
 	address string
 	client  *http.Client
 	stop    func()
+	// homeless makes every call to the archive fail.
+	homeless atomic.Bool
 
 	mu       sync.Mutex
 	settings config.Settings
@@ -83,7 +86,13 @@ func (w *world) start(adjust ...func(*Options)) *running {
 	r.settings = config.Default()
 	r.settings.Policy.Trigger, r.settings.Policy.Floor = 20_000, 2_000
 	r.settings.Upstreams = config.Upstreams{Anthropic: w.provider.URL, OpenAI: w.provider.URL, ChatGPT: w.provider.URL}
-	store := sure(archive.Open(w.dir))
+	dir := w.dir
+	store := archive.NewReopener(func() (string, error) {
+		if r.homeless.Load() {
+			return "", errors.New("there is no home")
+		}
+		return dir, nil
+	})
 	options := Options{Archive: store, Log: log.New(r, "", 0), Now: w.now, Settings: func(string) config.Settings {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -181,6 +190,10 @@ type agent struct {
 	files          int
 	// sent holds what the provider got for each of its turns.
 	sent []providertest.Request
+	// ends holds how many messages the history had at each of them.
+	ends []int
+	// hasUntriedCut is set while its history has a cut whose request failed.
+	hasUntriedCut bool
 }
 
 func (w *world) agent(via *running, session string) *agent {
@@ -236,6 +249,7 @@ func (a *agent) take(got answer) *agent {
 		a.t.Fatalf("status %d: %s", got.status, got.body)
 	}
 	turns := a.provider.Turns()
+	a.ends = append(slices.Clip(a.ends), len(a.messages))
 	a.messages, a.sent = append(a.messages, m), append(a.sent, turns[len(turns)-1])
 	return a
 }
@@ -244,12 +258,42 @@ func (a *agent) take(got answer) *agent {
 func (a *agent) call(tool, input, output string) *agent {
 	a.t.Helper()
 	a.turn(providertest.Step{Thinking: fmt.Sprint("step ", len(a.sent)), Calls: []providertest.Call{{Name: tool, Input: input}}})
+	return a.answerCall(output)
+}
+
+// lastCall is the id of the call that the history ends in.
+func (a *agent) lastCall() string {
 	var call struct{ ID string }
 	blocks := a.messages[len(a.messages)-1].Content
 	if err := json.Unmarshal(blocks[len(blocks)-1], &call); err != nil {
 		a.t.Fatal(err)
 	}
-	return a.add("user", `{"type":"tool_result","tool_use_id":%q,"content":%s}`, call.ID, quote(output))
+	return call.ID
+}
+
+func (a *agent) answerCall(output string) *agent {
+	return a.add("user", `{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), quote(output))
+}
+
+// outputOf is what the history has as the result of a call.
+func (a *agent) outputOf(call string) string {
+	for _, m := range a.messages {
+		var result struct {
+			Call    string `json:"tool_use_id"`
+			Content string
+		}
+		if json.Unmarshal(m.Content[0], &result) == nil && result.Call == call {
+			return result.Content
+		}
+	}
+	return ""
+}
+
+// rewind takes the last turns out of the history, each from its answer on.
+func (a *agent) rewind(turns int) *agent {
+	keep := len(a.sent) - turns
+	a.messages, a.sent, a.ends = slices.Clone(a.messages[:a.ends[keep]]), slices.Clone(a.sent[:keep]), slices.Clone(a.ends[:keep])
+	return a
 }
 
 func fileInput(n int) string { return fmt.Sprintf(`{"file_path":"/src/%d.txt"}`, n) }

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -123,12 +122,12 @@ func TestDuplicateKeysAndIDs(t *testing.T) {
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(25)
 	results := a.last().Only(providertest.ToolResult)
-	body := strings.ReplaceAll(string(a.body()), results[1].ID, results[0].ID)
+	body := strings.Replace(string(a.body()), `"tool_use_id":"`+results[1].ID, `"tool_use_id":"`+results[0].ID, 1)
 	body = strings.Replace(body, `"content":`+quote(fileText(2)), `"content":"the first of two","content":`+quote(fileText(2)), 1)
 	p := w.start().upstream(t, echo)
 
 	sent := string(p.post("/v1/messages", []byte(body)).body)
-	contains(t, sent, quote(fileText(0))) // results that share an id stay
+	contains(t, sent, quote(fileText(0))) // results that answer one call stay
 	contains(t, sent, quote(fileText(1)))
 	contains(t, sent, `"content":"the first of two","content":"[output elided`) // of two keys, parsers take the last
 	equal(t, "the same request again", string(p.post("/v1/messages", []byte(body)).body), sent)
@@ -150,6 +149,10 @@ func FuzzRequests(f *testing.F) {
 	settings := config.Default()
 	settings.Policy.Trigger, settings.Policy.Floor, settings.Policy.MinSavings = 2, 1, 0
 	formats := requestFormats()
+	var seeds [][]byte
+	for _, format := range formats {
+		seeds = append(seeds, format.Bytes(f, work))
+	}
 	// edit takes a body as far as the editor's answer. The store is in memory, so that no input waits for a disk.
 	edit := func(editor *live.Editor, format int, body []byte, rejected transcript.Rejection) (live.Edited, error) {
 		r := httptest.NewRequest(http.MethodPost, paths[formats[format%len(formats)].Name()], nil)
@@ -163,20 +166,19 @@ func FuzzRequests(f *testing.F) {
 		defer x.conversation.Close()
 		return x.edit(request, rejected), nil
 	}
-	earlier := new(live.MemoryStore)
-	for n, format := range formats {
-		f.Add(uint8(n), false, format.Bytes(f, work))
-		f.Add(uint8(n), true, bytes.ReplaceAll(format.Bytes(f, work), []byte("stale"), []byte("other")))
-		edited := sure(edit(live.NewEditor(live.Options{Store: earlier}), n, format.Bytes(f, work), transcript.NotRejected))
-		equal(f, "the seed is cut", edited.Body != nil, true)
+	// cutSeed gives an editor a cut that it may find again.
+	cutSeed := func(editor *live.Editor, n int) live.Edited {
+		return sure(edit(editor, n, seeds[n%len(seeds)], transcript.NotRejected))
+	}
+	for n, seed := range seeds {
+		f.Add(uint8(n), false, seed)
+		f.Add(uint8(n), true, bytes.ReplaceAll(seed, []byte("stale"), []byte("other")))
+		equal(f, "the seed is cut", cutSeed(live.NewEditor(live.Options{Store: new(live.MemoryStore)}), n).Body != nil, true)
 	}
 	f.Fuzz(func(t *testing.T, n uint8, refused bool, body []byte) {
-		store := new(live.MemoryStore)
-		for _, cut := range sure(earlier.CutsAfter(t.Context(), 0)) {
-			sure(store.AddCut(t.Context(), cut, transcript.Doc{}, originalsOf(cut)))
-		}
 		var notices []string
-		editor := live.NewEditor(live.Options{Store: store, Notice: func(text string) { notices = append(notices, text) }})
+		editor := live.NewEditor(live.Options{Store: new(live.MemoryStore), Notice: func(text string) { notices = append(notices, text) }})
+		cutSeed(editor, int(n))
 		edited, err := edit(editor, int(n), body, map[bool]transcript.Rejection{true: transcript.TooLong}[refused])
 		if err == nil {
 			equal(t, "what was read is JSON", json.Valid(body), true)
@@ -186,12 +188,4 @@ func FuzzRequests(f *testing.F) {
 			t.Error(text)
 		}
 	})
-}
-
-func originalsOf(cut archive.Cut) []transcript.Original {
-	var originals []transcript.Original
-	for _, r := range cut.Results {
-		originals = append(originals, transcript.Original{Hash: r.Hash, Item: &transcript.Item{ID: r.Call}, Marker: r.Marker})
-	}
-	return originals
 }

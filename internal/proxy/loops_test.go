@@ -2,16 +2,11 @@ package proxy
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/format/chat"
-	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
 )
 
@@ -79,29 +74,4 @@ func TestWhatTheAgentFetchesAgainStaysAndStatusSaysSo(t *testing.T) {
 	equal(t, "markers on the three fetches", markers(results[fetched-3:fetched]), 0)
 	equal(t, "a later result was cut", markers(results[fetched:]) > 0, true)
 	contains(t, a.via.conversations()[0].Caution, "cutting less: the agent fetched 3 cut outputs again")
-}
-
-func TestCountedCallIDsDoNotBringACutIntoAnotherSession(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	p := w.start()
-	send := func(session, prompt string, files ...int) providertest.History {
-		var c sample.Conversation
-		for _, n := range files {
-			call := sample.Call{ID: fmt.Sprint("functions.read:", n), Tool: "read", Output: fileText(n)}
-			c.Steps, prompt = append(c.Steps, sample.Step{Prompt: prompt, Calls: []sample.Call{call}}), ""
-		}
-		w.provider.Script()
-		p.post("/v1/chat/completions", formattest.Format{Format: chat.Format{}, Write: sample.WriteChat}.Bytes(t, c), "X-Session-Id", session)
-		return w.provider.Turns()[0].History
-	}
-	many := make([]int, 25)
-	for i := range many {
-		many[i] = i
-	}
-	cut := markers(send("first", "Fix it", many...))
-	p.set(func(s *config.Settings) { s.Policy.Enabled = false })
-	equal(t, "markers in a fork", markers(send("fork", "Fix it", 0, 1)), 2)
-	equal(t, "markers in another session", markers(send("second", "Explain it", 0, 1)), 0)
-	equal(t, "markers once an id comes again", markers(send("first", "Fix it", append(many, 0)...)), cut)
 }

@@ -16,40 +16,40 @@ const longestEvent = 16 << 20
 // readAnswer reads a stream of events as far as its last, or an answer that is one object.
 // It goes by the bytes, since some providers give no content type.
 func readAnswer(r io.Reader, dialect wire.Dialect) transcript.Answer {
-	var answer transcript.Answer
+	answer := answerReader{dialect: dialect}
 	events := sse.NewReader(r, longestEvent)
 	if first, _ := events.Peek(1); string(first) == "{" {
 		object, _ := readUpTo(events, 0, longestEvent) // an answer that breaks off has no usage
-		addEvent(&answer, dialect, object)
-		return answer
+		answer.add(object)
+		return answer.Answer
 	}
 	for {
 		piece, err := events.Next()
 		stage := wire.Waiting
 		if piece.Data != nil {
-			stage = addEvent(&answer, dialect, piece.Data)
+			stage = answer.add(piece.Data)
 		}
 		if err != nil || stage == wire.Done || stage == wire.Failed {
-			return answer
+			return answer.Answer
 		}
 	}
 }
 
-// addEvent takes an event's usage or error into the answer.
-func addEvent(answer *transcript.Answer, dialect wire.Dialect, data []byte) wire.Stage {
-	event := dialect.Event(data)
-	if event.Usage.Raw != nil {
-		usage := format.UsageOf(event.Usage)
-		usage.Output = max(usage.Output, answer.Output)
-		// The first count of the prompt holds: a later one adds up the provider's own rounds of tool use.
-		if answer.Input == 0 {
-			answer.Usage = usage
-		}
-		answer.Output = usage.Output
-	}
+// answerReader is an answer as far as its events have been read.
+type answerReader struct {
+	transcript.Answer
+	dialect wire.Dialect
+	usage   format.UsageReader
+}
+
+// add takes an event's usage or error into the answer.
+func (a *answerReader) add(data []byte) wire.Stage {
+	event := a.dialect.Event(data)
+	a.usage.Add(event)
+	a.Usage = a.usage.Usage
 	if event.Stage == wire.Failed {
-		answer.Failed = true
-		answer.TooLong = format.RejectionOf(dialect, data) == transcript.TooLong
+		a.Failed = true
+		a.Rejected = format.RejectionOf(data)
 	}
 	return event.Stage
 }

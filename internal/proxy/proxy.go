@@ -16,7 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/live"
 )
@@ -29,8 +28,11 @@ type Options struct {
 	// Settings returns the settings, upstreams included, for a client: "claude", "codex", "opencode" or "other".
 	// It is called for every request.
 	Settings func(client string) config.Settings
-	// Archive holds the cuts. If it is nil or can't be written, no new cut is made.
-	Archive *archive.Archive
+	// ClientsBaseURL says that each upstream is the very base URL that the client would use without the proxy.
+	// The path of a request is then added to it as it is.
+	ClientsBaseURL bool
+	// Archive holds the cuts. While it can't be written, no new cut is made.
+	Archive live.Store
 	// Log gets sizes, counts and reasons, never content or keys.
 	Log *log.Logger
 	// Shadow measures the cuts that would be made, and makes none.
@@ -75,14 +77,10 @@ func New(options Options) *Proxy {
 	}
 	p := &Proxy{options: options, started: options.Now(), noticed: map[string]time.Time{}}
 	p.transport = newTransport(p.notice)
-	editing := live.Options{
-		Timeouts: live.ArchiveTimeouts, Shadow: options.Shadow,
+	p.editor = live.NewEditor(live.Options{
+		Store: options.Archive, Shadow: options.Shadow,
 		Log: func(text string) { options.Log.Print(text) }, Notice: p.notice,
-	}
-	if options.Archive != nil {
-		editing.Store = options.Archive
-	}
-	p.editor = live.NewEditor(editing)
+	})
 	return p
 }
 

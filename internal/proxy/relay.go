@@ -28,8 +28,9 @@ func (p *Proxy) relay(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadGateway, "the upstream is the proxy's own address, or is no URL")
 		return
 	}
+	ownVersion := !p.options.ClientsBaseURL && route.Upstream.OwnVersion.MatchString(upstream.Path)
 	relay := httputil.ReverseProxy{
-		Rewrite:       func(r *httputil.ProxyRequest) { rewrite(r, upstream, route.Upstream.ClientPrefix) },
+		Rewrite:       func(r *httputil.ProxyRequest) { rewrite(r, upstream, ownVersion) },
 		Transport:     p.transport,
 		FlushInterval: -1,
 		ErrorLog:      p.options.Log,
@@ -51,11 +52,12 @@ func serveBothWays(relay http.Handler, w http.ResponseWriter, r *http.Request) {
 }
 
 // rewrite points a request at its upstream, and puts back what ReverseProxy takes out.
-// clientPrefix is a start of the request's path that gives way to the upstream's own path.
-func rewrite(r *httputil.ProxyRequest, upstream *url.URL, clientPrefix string) {
-	if strings.HasPrefix(r.Out.URL.Path, clientPrefix+"/") && strings.Trim(upstream.Path, "/") != "" {
-		r.Out.URL.Path = strings.TrimPrefix(r.Out.URL.Path, clientPrefix)
-		r.Out.URL.RawPath = strings.TrimPrefix(r.Out.URL.RawPath, clientPrefix)
+// ownVersion says that the upstream's path takes the place of the version in the request's.
+func rewrite(r *httputil.ProxyRequest, upstream *url.URL, ownVersion bool) {
+	const version = "/v1"
+	if ownVersion && strings.HasPrefix(r.Out.URL.Path, version+"/") {
+		r.Out.URL.Path = strings.TrimPrefix(r.Out.URL.Path, version)
+		r.Out.URL.RawPath = strings.TrimPrefix(r.Out.URL.RawPath, version)
 	}
 	r.Out.URL.RawQuery = r.In.URL.RawQuery
 	r.SetURL(upstream)

@@ -177,6 +177,30 @@ func TestGuards(t *testing.T) {
 	}
 }
 
+func TestAnUpstreamThatEndsInAVersionTakesThePlaceOfTheRequests(t *testing.T) {
+	w := newWorld(t)
+	for _, c := range []struct {
+		base, path, want string
+		clientsOwn       bool
+	}{
+		{"/paas/v4", "/v1/chat/completions", "/paas/v4/chat/completions", false},
+		{"/v1/", "/v1/responses", "/v1/responses", false},
+		{"/v1beta/openai", "/v1/models", "/v1beta/openai/models", false},
+		{"/paas/v4", "/chat/completions", "/paas/v4/chat/completions", false},
+		{"/dev1", "/v1/responses", "/dev1/v1/responses", false},
+		{"/api/v1", "/v1/messages", "/api/v1/messages", false},
+		{"/api/v2", "/v1/messages", "/api/v2/v1/messages", false},
+		{"/api/v1", "/v1/messages", "/api/v1/v1/messages", true},
+	} {
+		p := w.start(func(o *Options) { o.ClientsBaseURL = c.clientsOwn }).set(func(s *config.Settings) {
+			s.Upstreams = config.Upstreams{Anthropic: w.provider.URL + c.base, OpenAI: w.provider.URL + c.base}
+		})
+		w.provider.Script()
+		p.post(c.path, []byte(hello))
+		equal(t, c.base+" and "+c.path, w.provider.Requests()[0].Path, c.want)
+	}
+}
+
 func TestAGatewayIsReachedWithTheClientsAuthorityAndItsURLsCredentials(t *testing.T) {
 	gateway := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, r.Proto+" "+r.Header.Get("Authorization"))
@@ -232,7 +256,8 @@ func TestAPromptThatIsTooLongIsCutAndSentOnceMore(t *testing.T) {
 	t.Parallel()
 	for _, failure := range []*providertest.Failure{
 		providertest.TooLong,
-		{Status: 413, Message: "too many bytes"},
+		{Status: 413, Message: "the prompt has too many tokens"},
+		{Status: 422, Message: "Your request exceeded model token limit"},
 		{Status: 400, Message: "input length and `max_tokens` exceed context limit"},
 		{Status: 400, Message: "Input is too long for requested model."},
 		{Status: 400, Message: "request (9000 tokens) exceeds the available context size (8192 tokens)"},

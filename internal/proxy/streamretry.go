@@ -11,9 +11,9 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// retryingStream is the answer of an API that accepts a prompt that is too long, announces an answer, and only then
-// fails. Until there is output, the stream is passed on event by event, so that such a failure can be replaced by the
-// stream of a second try. The client then sees two announcements and one answer.
+// retryingStream is an answer that may yet turn out to be a refusal: some providers open a stream, or even announce an
+// answer, and only then fail. Until there is output, the stream is passed on event by event, so that such a failure can
+// be replaced by the stream of another try. The client may then see two announcements and one answer.
 type retryingStream struct {
 	io.Closer
 	dialect wire.Dialect
@@ -22,10 +22,10 @@ type retryingStream struct {
 	ready []byte
 	err   error
 	// retry makes the second try, if an edit allows one. It holds the request, and is nil once it is too late for that.
-	retry func() (*http.Response, error)
+	retry func(transcript.Rejection) (*http.Response, error)
 }
 
-func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry func() (*http.Response, error)) io.ReadCloser {
+func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry func(transcript.Rejection) (*http.Response, error)) io.ReadCloser {
 	return &retryingStream{Closer: body, dialect: dialect, events: sse.NewReader(body, longestEvent), retry: retry}
 }
 
@@ -61,8 +61,8 @@ func (s *retryingStream) lookAtNext() {
 		return
 	}
 	stage := s.dialect.Event(piece.Data).Stage
-	if stage == wire.Failed && format.RejectionOf(s.dialect, piece.Data) == transcript.TooLong {
-		s.replace()
+	if stage == wire.Failed {
+		s.replace(format.RejectionOf(piece.Data))
 	}
 	if stage != wire.Waiting {
 		s.retry = nil
@@ -84,8 +84,11 @@ func (s *retryingStream) next() (piece sse.Piece, whole bool) {
 }
 
 // replace goes on with a second try in the place of the failure that is ready. Unless that gives a stream, the failure stands.
-func (s *retryingStream) replace() {
-	second, _ := s.retry() // the provider's own words say more than an error of ours
+func (s *retryingStream) replace(rejected transcript.Rejection) {
+	if rejected == transcript.NotRejected {
+		return
+	}
+	second, _ := s.retry(rejected) // the provider's own words say more than an error of ours
 	if second == nil {
 		return
 	}

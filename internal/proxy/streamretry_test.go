@@ -13,6 +13,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/responses"
 	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 func responsesRequest() []byte {
@@ -74,7 +75,7 @@ func TestOnlyATooLongBeforeAnyOutputIsReplaced(t *testing.T) {
 		created + other + failedTooLong:  created + other + failedTooLong,
 		"{}\n" + failedTooLong:           "{}\n" + failedTooLong,
 	} {
-		body := retryInStream(io.NopCloser(strings.NewReader(stream)), responses.Dialect{}, func() (*http.Response, error) {
+		body := retryInStream(io.NopCloser(strings.NewReader(stream)), responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("second"))}, nil
 		})
 		equal(t, "the stream", string(sure(io.ReadAll(body))), want)
@@ -88,7 +89,7 @@ func FuzzStreamRetry(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		tries := 0
 		body := io.NopCloser(io.MultiReader(bytes.NewReader(stream), iotest.ErrReader(io.ErrUnexpectedEOF)))
-		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, func() (*http.Response, error) { tries++; return nil, nil }))
+		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) { tries++; return nil, nil }))
 		if !bytes.Equal(got, stream) || !errors.Is(err, io.ErrUnexpectedEOF) || tries > 1 {
 			t.Errorf("got %q and %v, after %d tries", got, err, tries)
 		}

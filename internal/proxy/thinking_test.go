@@ -1,13 +1,14 @@
 package proxy
 
 import (
-	"fmt"
-	"math/rand/v2"
+	"regexp"
 	"slices"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/format/formattest"
+	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // In each of these tests the provider checks every signature, and agent.turn fails on a refusal.
@@ -27,37 +28,6 @@ func TestAForkAfterACutKeepsItsCacheAndThinking(t *testing.T) {
 	a.via.set(never)
 	fork := a.fork("fork").read(3)
 	equal(t, "changes of the prefix", breaks(fork.sent[len(a.sent)-1:]), 0)
-}
-
-func TestAForkFromBeforeACutLosesOnlyThinkingMadeWithoutIt(t *testing.T) {
-	t.Parallel()
-	for _, prompt := range []string{"Go on", "Go elsewhere"} {
-		w := newWorld(t)
-		p := w.start().set(never)
-		a := w.agent(p, "main").read(22).finish()
-		fork := a.fork("fork").say(prompt).read(2)
-		a.via = w.start()
-		a.say("Go on").read(2)
-		fork.read(4)
-		equal(t, "markers", markers(fork.last()), markers(a.last()))
-		equal(t, "changes of the fork's prefix", breaks(fork.sent), 1)
-		equal(t, "blocks that the fork sends", thoughts(fork.last()), 1+3)
-		equal(t, "changes of the parent's prefix", breaks(a.read(1).sent), 1)
-	}
-}
-
-func TestARewindStaysCutAndKeepsItsNewThinking(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	a := cutOnce(w, w.start())
-	a.messages, a.sent = a.messages[:1+2*6], nil
-	a.say("Try again").read(1)
-	equal(t, "markers, though they are among the newest eight", markers(a.last()), 6)
-	a.via.stop()
-	a.via = w.start()
-	a.read(3)
-	equal(t, "changes of the prefix", breaks(a.sent), 0)
-	equal(t, "blocks sent", thoughts(a.last()), 1+3)
 }
 
 func TestAMessageLeftEmptyGoes(t *testing.T) {
@@ -108,30 +78,37 @@ func TestARefusalThatIsNoneOfOurDoingPassesThrough(t *testing.T) {
 	equal(t, "tries", len(w.provider.Requests()), 1)
 }
 
-func TestNoMixOfForksRewindsAndProxiesEarnsARefusal(t *testing.T) {
+func TestThinkingIsHandledByModelInEveryAPI(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
-		w, random := newWorld(t), rand.New(rand.NewPCG(seed, 0))
-		small := func(s *config.Settings) { s.Policy.Trigger, s.Policy.MinSavings = 12_000, 0 }
-		proxies := []*running{w.start().set(small), w.start().set(small), w.start().set(never)}
-		agents := []*agent{w.agent(proxies[0], "main").read(10)}
-		for i := range 60 {
-			a := agents[random.IntN(len(agents))]
-			a.via = proxies[random.IntN(len(proxies))]
-			switch random.IntN(6) {
-			case 0:
-				agents = append(agents, a.fork(fmt.Sprint("fork", i)).say(fmt.Sprint("Fork ", i)))
-			case 1:
-				for keep := len(a.messages) - random.IntN(12); len(a.messages) > 1 && (len(a.messages) > keep || a.messages[len(a.messages)-1].Role != "user"); {
-					a.messages = a.messages[:len(a.messages)-1]
+	work := sample.Work(3, 60)
+	for _, format := range requestFormats() {
+		for model, withheld := range map[string]bool{"anthropic/claude-opus-5.5": true, "deepseek-v4-pro": false, "kimi-k3": false, "gpt-6": false} {
+			body := regexp.MustCompile(`"model":"[^"]*"`).ReplaceAll(format.Bytes(t, work), []byte(`"model":"`+model+`"`))
+			p := newWorld(t).start().upstream(t, echo)
+			count := func(body []byte) (blocks int) {
+				for _, item := range formattest.Load(t, format, body).Items {
+					if item.Kind == transcript.Thinking {
+						blocks++
+					}
 				}
-				a.say(fmt.Sprint("Rewind ", i))
-			case 2:
-				a.finish().say("Go on")
-			default:
-				a.read(2)
+				return blocks
 			}
+			sent := p.post(paths[format.Name()], body).body
+			contains(t, string(sent), "[output elided")
+			equal(t, format.Name()+", "+model+": thinking is withheld", count(sent) < count(body), withheld)
+			equal(t, "the same request again", string(p.post(paths[format.Name()], body).body), string(sent))
 		}
-		equal(t, "cuts were made", proxies[0].Totals().Cuts+proxies[1].Totals().Cuts > 1, true)
 	}
+}
+
+func TestAModelUnderAnUnknownNameLosesItsThinkingOnceItRefusesIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := w.agent(w.start().set(never), "main")
+	a.model = "our-deployment"
+	a.read(22).via = w.start()
+	w.provider.Script()
+	a.take(a.post("/v1/messages"))
+	equal(t, "refusals", len(w.provider.Refusals()), 1)
+	equal(t, "it stays cut", markers(a.say("Go on").read(3).last()) > 0, true)
 }

@@ -69,7 +69,6 @@ func (b *Builder) Detach() { b.segment.Detached = true }
 // Segment pairs the results with their calls and returns what was built.
 func (b *Builder) Segment() Segment {
 	items := b.segment.Items
-	type pair struct{ call, result int }
 	pairs := make(map[string]pair, b.segment.Messages)
 	for i := range items {
 		item := &items[i]
@@ -78,18 +77,12 @@ func (b *Builder) Segment() Segment {
 		}
 		p, known := pairs[item.ID]
 		if !known {
-			p = pair{-1, -1}
+			p = pair{call: -1, result: -1}
 		}
 		if item.Kind == Call {
 			p.call = i
 		} else {
-			if p.result >= 0 || item.ID == "" {
-				item.Keep = KeepSharedID
-			}
-			if p.result >= 0 {
-				items[p.result].Keep = KeepSharedID
-			}
-			item.Call = p.call
+			p.answer(items, i)
 			p.result = i
 		}
 		pairs[item.ID] = p
@@ -104,12 +97,40 @@ func (b *Builder) Segment() Segment {
 		}
 		if item.Call >= 0 {
 			item.Tool = items[item.Call].Tool
+			items[item.Call].Occurrence = item.Occurrence
+		}
+		if item.Occurrence > 0 {
+			if _, taken := pairs[item.Name()]; taken {
+				item.Keep = KeepSharedID
+			}
 		}
 		if AsksAPerson(item.Tool) {
 			item.Keep = KeepDecision
 		}
 	}
 	return b.segment
+}
+
+// pair holds the positions of the last call and the last result so far that have one id, or -1.
+type pair struct{ call, result int }
+
+// answer pairs the result at position i with the last call. An id may recur, as long as each result follows a call of its own.
+func (p pair) answer(items []Item, i int) {
+	result := &items[i]
+	result.Call = p.call
+	if result.ID == "" {
+		result.Keep = KeepSharedID
+	}
+	if p.result < 0 {
+		return
+	}
+	previous := &items[p.result]
+	previous.Occurrence = max(previous.Occurrence, 1)
+	result.Occurrence = previous.Occurrence + 1
+	if previous.Call == p.call || previous.Call < 0 {
+		previous.Keep = KeepSharedID
+		result.Keep = KeepSharedID
+	}
 }
 
 // Live is Segment for the history that will be planned over, which must be within the limit on items.

@@ -21,9 +21,16 @@ const (
 	NotRejected Rejection = iota
 	// TooLong says that the prompt does not fit the model's window.
 	TooLong
+	// TooLarge says that the request has too many bytes.
+	TooLarge
 	// StaleThinking says that a thinking block is bound to another prompt than the one that was sent.
 	StaleThinking
+	// Unexplained blames the request in words that we don't know. One of our edits may be the cause.
+	Unexplained
 )
+
+// OfSize reports whether a smaller request may pass.
+func (r Rejection) OfSize() bool { return r == TooLong || r == TooLarge }
 
 // Usage is what a provider reported for one request, in tokens. The zero value says that it reported nothing.
 type Usage struct {
@@ -37,6 +44,7 @@ type Usage struct {
 // Answer is how a request ended, once the provider had accepted it.
 type Answer struct {
 	Usage
-	// Failed is set if the answer ended in an error, and TooLong if that error was the prompt's size.
-	Failed, TooLong bool
+	// Failed is set if the answer ended in an error, and Rejected if that error blamed the request.
+	Failed   bool
+	Rejected Rejection
 }

@@ -22,7 +22,20 @@ type Format interface {
 	Index(doc Doc, options Options) (*Index, error)
 }
 
-// SignedThinking is a [Format] in which the provider signs each thinking block.
+// ThinkingRule says what a model does with the thinking that is sent back to it.
+type ThinkingRule uint8
+
+// The rules for thinking.
+const (
+	// ThinkingFree is for a model that is not known to mind an edit before its thinking.
+	ThinkingFree ThinkingRule = iota
+	// ThinkingBound is valid only while all that came before it is unchanged, so an edit withholds what follows it.
+	ThinkingBound
+	// ThinkingRequired must come back with every tool call, so it is never withheld.
+	ThinkingRequired
+)
+
+// SignedThinking is a [Format] in which a provider may sign each thinking block.
 type SignedThinking interface {
 	// Signature returns the signature in the bytes of a thinking item.
 	Signature(block []byte) []byte
@@ -62,8 +75,8 @@ type Meta struct {
 	Started, Updated time.Time
 	// Subagent marks the transcript of a subagent, which a client can't resume alone.
 	Subagent bool
-	// BoundThinking is set where an edit invalidates the thinking that comes after it.
-	BoundThinking bool
+	// Thinking says what an edit does to the thinking that comes after it.
+	Thinking ThinkingRule
 	// Partial marks a request that holds only what is new, because the provider has the rest of the history.
 	Partial bool
 	// Tools marks a request that has a list of tools.

@@ -1,5 +1,7 @@
 package transcript
 
+import "strconv"
+
 // Kind says who wrote an item and what it is.
 type Kind uint8
 
@@ -44,7 +46,7 @@ func (k Keep) String() string {
 		KeepToolReference:  "it loads tools",
 		KeepMarker:         "it is already a marker",
 		KeepUnknownContent: "it holds content of an unknown kind",
-		KeepSharedID:       "its call id is missing or not unique",
+		KeepSharedID:       "its call id is missing, or does not tell which call it answers",
 		KeepProtected:      "the protect setting names it",
 		KeepRefetched:      "the agent fetched it again after a cut",
 		KeepPointedAt:      `a later "file unchanged" result points at it`,
@@ -59,6 +61,8 @@ type Item struct {
 	Failed bool
 	// Unchanged marks a result that only says to look at an earlier read of the same file.
 	Unchanged bool
+	// Occurrence numbers, from 1, the results that have one call id, and is on their calls too. It is 0 if the id is unique.
+	Occurrence int32
 	// Message numbers the message that the item is part of, from 0. It is -1 for Context.
 	Message int
 	// Line is the item's line in a file of lines, from 1, or else 0.
@@ -80,3 +84,15 @@ type Item struct {
 	// At is when the item was recorded, in Unix milliseconds, or 0.
 	At int64
 }
+
+// Name is what a plan calls a result: its call id, followed by "#" and its occurrence where the id recurs.
+// Some servers number their calls afresh in every turn.
+func (item *Item) Name() string {
+	if item.Occurrence == 0 {
+		return item.ID
+	}
+	return item.ID + "#" + strconv.Itoa(int(item.Occurrence))
+}
+
+// Repeat is how many results before this one have its call id. Unlike Occurrence, it stays the same as the history grows.
+func (item *Item) Repeat() int { return max(int(item.Occurrence)-1, 0) }

@@ -32,3 +32,9 @@ func CutReminder(text []byte) (block, rest []byte, found bool) {
 	end := start + length + len(reminderEnd)
 	return text[start:end], text[end:], true
 }
+
+// BeforeReminder returns decoded text up to its first reminder. That may be cut short.
+func BeforeReminder(text []byte) []byte {
+	before, _, _ := bytes.Cut(text, []byte(reminderStart))
+	return before
+}

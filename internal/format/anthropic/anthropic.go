@@ -1,5 +1,5 @@
 // Package anthropic teaches the proxy the Anthropic Messages API, which Claude Code speaks: how to find the tool
-// results in a request, how to leave thinking out of one, and how to read the provider's answers and errors.
+// results in a request, how to leave thinking out of one, and how to read the provider's answers.
 package anthropic
 
 import (
@@ -8,6 +8,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/blocks"
+	"github.com/gobstopper/gobstopper/internal/format/thinking"
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -31,14 +32,14 @@ func (Format) Index(doc transcript.Doc, _ transcript.Options) (*transcript.Index
 	if err != nil {
 		return nil, err
 	}
-	index.Meta.BoundThinking = bindsThinking(index.Meta.Model)
+	index.Meta.Thinking = thinking.AnthropicRuleOf(index.Meta.Model)
 	for i := range index.Items {
 		if item := &index.Items[i]; item.Kind == transcript.Result && item.Span.Off < r.compacted {
 			item.Sent, item.ImageTokens = 0, 0
 		}
 	}
 	r.index = index
-	r.Request = wire.Request{} // the builder is done with
+	r.Builder = transcript.Builder{} // it is done with
 	index.Encoder = r
 	return index, nil
 }
@@ -48,8 +49,7 @@ type request struct {
 	wire.Request
 	doc   transcript.Doc
 	index *transcript.Index
-	// messages are the elements of "messages", and thinkers those of them that hold thinking.
-	messages   []transcript.Span
+	// thinkers are the messages that hold thinking.
 	thinkers   []thinker
 	management jsonspan.Value
 	// compacted is the offset of the last summary that the provider wrote. The model is shown nothing before it.
@@ -68,7 +68,6 @@ type thinker struct {
 func (r *request) readMessage(c *jsonspan.Cursor) {
 	var role jsonspan.Value
 	r.items, r.spans = r.items[:0], r.spans[:0]
-	start := c.Pos()
 	for key := range c.Members() {
 		switch string(key) {
 		case "role":
@@ -78,9 +77,8 @@ func (r *request) readMessage(c *jsonspan.Cursor) {
 		}
 	}
 	if slices.ContainsFunc(r.items, func(item transcript.Item) bool { return item.Kind == transcript.Thinking }) {
-		r.thinkers = append(r.thinkers, thinker{len(r.messages), slices.Clone(r.spans)})
+		r.thinkers = append(r.thinkers, thinker{len(r.Elements), slices.Clone(r.spans)})
 	}
-	r.messages = append(r.messages, c.Since(start).Span())
 	begun := false
 	for _, item := range r.items {
 		switch {

@@ -99,21 +99,6 @@ func TestACacheEditJoinsTheClientsOwn(t *testing.T) {
 	}
 }
 
-func TestWhichModelsBindThinking(t *testing.T) {
-	for want, models := range map[bool]string{
-		true: "claude-opus-5-5 claude-haiku-5-5-20261001 anthropic/claude-sonnet-5.5 claude-fable-5-1 claude-mythos-5-2 claude-opus-6 " +
-			"claude-opus-5-10 claude-new-1 my-alias",
-		false: "claude-opus-5 claude-fable-5 claude-opus-5-20260601 claude-sonnet-4-5-20250929 claude-opus-4-8 claude-3-7-sonnet-latest " +
-			"us.anthropic.claude-opus-4-1-v1:0",
-	} {
-		for model := range strings.FieldsSeq(models) {
-			if bindsThinking(model) != want {
-				t.Errorf("%s: want %v", model, want)
-			}
-		}
-	}
-}
-
 func TestResultsBeforeTheProvidersCompactionTakeNoRoom(t *testing.T) {
 	const result = `{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":"output"}]}`
 	for summary, want := range map[string]int64{`"So far."`: 0, `null`: 6} {

@@ -2,6 +2,7 @@ package anthropic
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/format/blocks"
@@ -43,8 +44,13 @@ func (Dialect) Claims(head wire.Head) bool {
 		strings.HasPrefix(head.Header.Get("Authorization"), "Bearer sk-ant-")
 }
 
+// versionedPath is only /v1: Anthropic's own libraries add that to a base URL that ends in any other version.
+var versionedPath = regexp.MustCompile(`/v1/?$`)
+
 // Upstream implements [wire.Dialect].
-func (Dialect) Upstream(http.Header) wire.Upstream { return wire.Upstream{Provider: wire.Anthropic} }
+func (Dialect) Upstream(http.Header) wire.Upstream {
+	return wire.Upstream{Provider: wire.Anthropic, OwnVersion: versionedPath}
+}
 
 // Window implements [wire.Dialect].
 func (Dialect) Window(header http.Header) int64 {
@@ -71,32 +77,24 @@ func hasBeta(header http.Header, beta string) bool {
 // Signature implements [transcript.SignedThinking].
 func (Format) Signature(block []byte) []byte { return blocks.Signature(block) }
 
-// Rejection implements [wire.Dialect].
-func (Dialect) Rejection(text []byte) transcript.Rejection {
-	const bedrockTooLong = "input is too long for requested model"
-	switch {
-	case wire.Says(text, "prompt is too long", "exceed context limit", bedrockTooLong):
-		return transcript.TooLong
-	case wire.Says(text, "bound to a different conversation"):
-		return transcript.StaleThinking
-	}
-	return transcript.NotRejected
-}
-
-// RejectsInStream implements [wire.Dialect].
-func (Dialect) RejectsInStream() bool { return false }
-
-// Event implements [wire.Dialect].
+// Event implements [wire.Dialect]. A client takes only one message_start, so that counts as output.
 func (Dialect) Event(data []byte) wire.Event {
-	return wire.ReadEvent(data, "message", func(eventType []byte) wire.Stage {
+	startsBlock := false
+	event := wire.ReadEvent(data, "message", func(eventType []byte) wire.Stage {
+		startsBlock = string(eventType) == "content_block_start"
 		switch string(eventType) {
-		case "message_start", "ping":
+		case "ping":
 			return wire.Waiting
 		case "message_stop":
 			return wire.Done
 		}
 		return wire.Output
 	})
+	if startsBlock {
+		blockType := jsonspan.Value{Raw: data}.Get("content_block").Get("type").String()
+		event.OwnTool = strings.HasSuffix(blockType, "_tool_use") || blockType == "compaction"
+	}
+	return event
 }
 
 // Usage implements [wire.Dialect]. The API counts a prompt in three parts: plain, written to the cache, and read from it.

@@ -13,14 +13,13 @@ import (
 
 // Encode implements [transcript.Encoder].
 func (r *request) Encode(change transcript.Change) ([]transcript.Patch, error) {
-	withhold, cache := change.Withhold, change.Cache
-	change.Withhold = nil
+	cache := change.Cache
 	change.Cache = nil
 	patches, err := wire.Encoder{Doc: r.doc, Index: r.index}.Encode(change)
 	if err != nil {
 		return nil, err
 	}
-	patches = append(patches, r.withhold(withhold)...)
+	patches = append(patches, r.withhold(change.Withhold)...)
 	if cache == nil {
 		return patches, nil
 	}
@@ -38,7 +37,7 @@ func (r *request) withhold(positions []int) []transcript.Patch {
 		gone[r.index.Items[i].Span] = true
 	}
 	var patches []transcript.Patch
-	emptied := make([]bool, len(r.messages))
+	emptied := make([]bool, len(r.Elements))
 	for _, thinker := range r.thinkers {
 		m, blocks := thinker.message, thinker.blocks
 		removed := jsonspan.Remove(blocks, func(i int) bool { return gone[blocks[i]] })
@@ -47,7 +46,7 @@ func (r *request) withhold(positions []int) []transcript.Patch {
 			patches = append(patches, removed...)
 		}
 	}
-	return append(patches, jsonspan.Remove(r.messages, func(m int) bool { return emptied[m] })...)
+	return append(patches, jsonspan.Remove(r.Elements, func(m int) bool { return emptied[m] })...)
 }
 
 type amount struct {

@@ -26,18 +26,24 @@ func (Format) Name() string { return "chat" }
 func (Format) Index(doc transcript.Doc, _ transcript.Options) (*transcript.Index, error) {
 	var r wire.Request
 	var items []transcript.Item
-	return r.Read(doc, "messages", func(c *jsonspan.Cursor) {
+	index, err := r.Read(doc, "messages", func(c *jsonspan.Cursor) {
 		items = readMessage(items[:0], c)
 		for i, item := range items {
 			r.Add(item, i > 0)
 		}
 	}, func([]byte, *jsonspan.Cursor) {})
+	if err != nil {
+		return nil, err
+	}
+	index.Encoder = encoder{Encoder: wire.Encoder{Doc: doc, Index: index}, messages: r.Elements}
+	return index, nil
 }
 
 // readMessage reads a message's items into room, which is empty.
 func readMessage(room []transcript.Item, c *jsonspan.Cursor) []transcript.Item {
 	var role, callID jsonspan.Value
-	var body, reasoning content.Shape
+	var body content.Shape
+	var thought thought
 	items := room
 	for key := range c.Members() {
 		switch string(key) {
@@ -47,14 +53,14 @@ func readMessage(room []transcript.Item, c *jsonspan.Cursor) []transcript.Item {
 			callID = c.Value()
 		case "content":
 			body = content.Measure(c)
-		case "reasoning_content":
-			reasoning = content.Measure(c)
 		case "tool_calls":
 			for range c.Elements() {
 				if limits.PlanFits(0, len(items)) { // one more is enough to have the request refused
 					items = append(items, readCall(c))
 				}
 			}
+		default:
+			thought.member(key, c)
 		}
 	}
 	switch {
@@ -65,11 +71,11 @@ func readMessage(room []transcript.Item, c *jsonspan.Cursor) []transcript.Item {
 	case !role.Is("assistant"):
 		return append(room, body.Item(transcript.Context))
 	}
-	if body.Bytes > 0 || reasoning.Bytes == 0 && len(items) == 0 {
+	if body.Bytes > 0 || !thought.found() && len(items) == 0 {
 		items = slices.Insert(items, 0, body.Item(transcript.Text))
 	}
-	if reasoning.Bytes > 0 {
-		items = slices.Insert(items, 0, reasoning.Item(transcript.Thinking))
+	if thought.found() {
+		items = slices.Insert(items, 0, thought.Item)
 	}
 	return items
 }

@@ -20,9 +20,6 @@ func (Dialect) Endpoint(head wire.Head) (transcript.Purpose, bool) {
 	return transcript.Turn, strings.HasSuffix(head.Path, "/chat/completions")
 }
 
-// RejectsInStream implements [wire.Dialect].
-func (Dialect) RejectsInStream() bool { return false }
-
 // Event implements [wire.Dialect]. The API's events have no type.
 func (Dialect) Event(data []byte) wire.Event {
 	return wire.ReadEvent(data, "response", func([]byte) wire.Stage { return wire.Output })

@@ -10,6 +10,7 @@ package claude
 import (
 	"github.com/gobstopper/gobstopper/internal/format/blocks"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
+	"github.com/gobstopper/gobstopper/internal/format/thinking"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -48,12 +49,12 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 		return nil, err
 	}
 	index := &transcript.Index{Meta: f.meta, Findings: f.findings}
-	index.Meta.BoundThinking = true
 	t := newTree(f)
 	live := t.liveHistory(index)
 	if index.Segment, err = live.builder.Live(); err != nil {
 		return nil, err
 	}
+	index.Meta.Thinking = thinking.SessionRule(thinking.AnthropicRuleOf(index.Meta.Model), index.Requests)
 	for _, call := range index.Unanswered() {
 		index.Findings.Add(transcript.Warning, "call-without-result", call.Line, "a tool call has no result; the client drops it or reports it as interrupted")
 	}

@@ -68,6 +68,9 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	for n, r := range change.Replace {
 		item := &e.index.Items[r.Item]
 		patches = content.AppendDisplayPatch(patches, e.displays[item.Line].unpack(), item)
+		if item.Occurrence > 0 { // nothing says which of the logged results is this one
+			continue
+		}
 		for _, span := range e.logged[item.ID] {
 			patches = append(patches, transcript.Patch{Span: span, Data: patches[n].Data})
 		}

@@ -8,6 +8,7 @@ package codex
 
 import (
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
+	"github.com/gobstopper/gobstopper/internal/format/thinking"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -47,6 +48,7 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if index.Segment, err = s.history.builder().Live(); err != nil {
 		return nil, err
 	}
+	index.Meta.Thinking = thinking.SessionRule(thinking.RuleOf(index.Meta.Model), index.Requests)
 	if len(index.Requests) == 0 {
 		index.Fixed = s.fixed
 	}

@@ -12,6 +12,10 @@ import (
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
+// emptyItemType is the type of an item that Codex reads and never sends. One takes the place of reasoning that is
+// withheld, so that the records around it keep their ordinals.
+const emptyItemType = "other"
+
 // encoder holds the places that a copy changes.
 type encoder struct {
 	index *transcript.Index
@@ -47,9 +51,15 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	patches := append(content.Patches(e.index.Items, change.Replace), e.unlink...)
 	for _, r := range change.Replace {
 		item := &e.index.Items[r.Item]
+		if item.Occurrence > 0 { // nothing says which of the events repeat this result
+			continue
+		}
 		for _, display := range e.displays[item.ID] {
 			patches = content.AppendDisplayPatch(patches, display, item)
 		}
+	}
+	for _, i := range change.Withhold {
+		patches = append(patches, transcript.Patch{Span: e.index.Items[i].Span, Data: []byte(`{"type":"` + emptyItemType + `"}`)})
 	}
 	id := jsonspan.Quote(change.Copy.ID)
 	for _, span := range e.ids {

@@ -174,6 +174,9 @@ func (s *scanner) apply() {
 }
 
 func (s *scanner) add(item transcript.Item, fields *respitem.Fields) {
+	if fields.Type.Is(emptyItemType) {
+		return
+	}
 	meta := &s.index.Meta
 	item.Line = s.lines.Number
 	item.At = s.at

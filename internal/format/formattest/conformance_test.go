@@ -146,16 +146,24 @@ func TestDecisionsAndMarkersAreNeverElided(t *testing.T) {
 	})
 }
 
-func TestResultsThatShareAnIDAreLeftAlone(t *testing.T) {
+// Some servers number their calls afresh in every turn.
+func TestResultsThatShareAnIDAreCutIfEachFollowsItsOwnCall(t *testing.T) {
 	eachFormat(t, func(t *testing.T, f Format) {
-		outputs := []string{strings.Repeat("one ", 100), strings.Repeat("two ", 100)}
+		outputs := []string{strings.Repeat("one ", 100), strings.Repeat("two ", 200), strings.Repeat("six ", 100), strings.Repeat("ten ", 100)}
 		c := reading(outputs...)
 		c.Steps[1].Calls[0].ID = c.Steps[0].Calls[0].ID
+		c.Steps[3].Calls[0].ID = c.Steps[2].Calls[0].ID
+		c.Steps[2].Calls = append(c.Steps[2].Calls, c.Steps[3].Calls...) // nothing says which of these two a result answers
+		c.Steps = slices.Delete(c.Steps, 3, 4)
 		source := Load(t, f, f.Bytes(t, c))
 		if source.Items[source.Stale(8)[0]].ID != source.Items[source.Stale(8)[1]].ID {
 			return // the format gave them ids of their own
 		}
-		if got := resultsAfterCut(t, f, c)[:2]; !slices.Equal(got, outputs) {
+		want := []string{marker.Bare(400), marker.Bare(800), outputs[2], outputs[3]}
+		if f.Name() == "claude" { // its client sends only one of the last two
+			want = want[:2]
+		}
+		if got := resultsAfterCut(t, f, c)[:len(want)]; !slices.Equal(got, want) {
 			t.Errorf("results are %.60q", got)
 		}
 	})

@@ -32,10 +32,7 @@ func (Dialect) Endpoint(head wire.Head) (transcript.Purpose, bool) {
 	return 0, false
 }
 
-// RejectsInStream implements [wire.Dialect]. The API announces an answer, and only then fails.
-func (Dialect) RejectsInStream() bool { return true }
-
-// Event implements [wire.Dialect].
+// Event implements [wire.Dialect]. The API may announce an answer and only then fail, and a client takes a second announcement.
 func (Dialect) Event(data []byte) wire.Event { return wire.ReadEvent(data, "response", stageOf) }
 
 func stageOf(eventType []byte) wire.Stage {

@@ -2,15 +2,16 @@ package wire
 
 import (
 	"net/http"
+	"regexp"
 
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// Dialect is all that is particular to one model API. Its [transcript.Format] reads and edits a request's body, and
-// says whether the model binds its thinking. One whose thinking is signed is also a [transcript.SignedThinking].
+// Dialect is all that is particular to one model API. Its [transcript.Format] reads and edits a request's body.
 type Dialect interface {
 	transcript.Format
+	transcript.SignedThinking
 
 	// Endpoint reports whether a POST with this head holds a history, and what it is for.
 	Endpoint(head Head) (purpose transcript.Purpose, found bool)
@@ -26,10 +27,6 @@ type Dialect interface {
 	// AddCacheEditHeader adds what a request with such an edit needs to its headers.
 	AddCacheEditHeader(header http.Header)
 
-	// Rejection reads the body of an error, or an event that gives one.
-	Rejection(text []byte) transcript.Rejection
-	// RejectsInStream reports whether the API may accept a prompt that is too long, and say so only in its stream.
-	RejectsInStream() bool
 	// Event reads the data of one event of a stream, or an answer that is a single object.
 	Event(data []byte) Event
 	// Usage reads a usage object.
@@ -57,8 +54,8 @@ const (
 // Upstream is where a request goes.
 type Upstream struct {
 	Provider Provider
-	// ClientPrefix is a start of the client's paths that gives way to the path in the provider's URL, if that has one.
-	ClientPrefix string
+	// OwnVersion matches the path of a provider's URL that takes the place of the /v1 in the client's paths.
+	OwnVersion *regexp.Regexp
 }
 
 // Stage is how far an event takes an answer.
@@ -66,7 +63,7 @@ type Stage uint8
 
 // The stages of an answer.
 const (
-	// Waiting is an event that holds no output, such as a ping or the news that an answer will come.
+	// Waiting is an event after which the stream of another try may still follow, such as a ping.
 	Waiting Stage = iota
 	Output
 	Done
@@ -78,6 +75,8 @@ type Event struct {
 	Stage Stage
 	// Usage is the event's usage object, if it has one.
 	Usage jsonspan.Value
+	// OwnTool is set if the provider starts a tool of its own here. The usage from then on adds up several rounds.
+	OwnTool bool
 }
 
 // setUsage takes a value as the event's usage, unless it is missing or null.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/format/thinking"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -20,9 +21,11 @@ var ErrTooLarge = fmt.Errorf("the request is larger than %d MiB, which is the li
 type Request struct {
 	transcript.Builder
 	Meta transcript.Meta
+	// Elements are those of the member that holds the history.
+	Elements []transcript.Span
 }
 
-// Read indexes a request. history names the member that holds the history, which read adds to r with the
+// Read indexes a request, and leaves its encoder to the caller. history names the member that holds the history, which read adds to r with the
 // cursor at each element in turn. other is offered every member that is not common to all formats.
 func (r *Request) Read(doc transcript.Doc, history string, read func(*jsonspan.Cursor), other func([]byte, *jsonspan.Cursor)) (*transcript.Index, error) {
 	if !limits.LineFits(doc.Size) {
@@ -50,7 +53,9 @@ func (r *Request) Read(doc transcript.Doc, history string, read func(*jsonspan.C
 				if !limits.PlanFits(0, r.Len()) {
 					return nil, transcript.ErrTooManyItems
 				}
+				start := c.Pos()
 				read(c)
+				r.Elements = append(r.Elements, c.Since(start).Span())
 			}
 		case "model":
 			r.Meta.Model = c.Value().String()
@@ -73,12 +78,11 @@ func (r *Request) Read(doc transcript.Doc, history string, read func(*jsonspan.C
 	if err != nil {
 		return nil, err
 	}
-	index := &transcript.Index{Segment: segment, Meta: r.Meta}
-	index.Encoder = Encoder{doc, index}
-	return index, nil
+	r.Meta.Thinking = thinking.RuleOf(r.Meta.Model)
+	return &transcript.Index{Segment: segment, Meta: r.Meta}, nil
 }
 
-// Encoder writes the change that every request takes: results replaced by text.
+// Encoder writes the change that is the same in every request: results replaced by text. Thinking is left to each API.
 type Encoder struct {
 	Doc   transcript.Doc
 	Index *transcript.Index
@@ -89,8 +93,8 @@ func (e Encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	switch {
 	case change.Copy != nil || change.Summary != "":
 		return nil, errors.New("a request can't be copied or take a summary; only a saved session can")
-	case len(change.Withhold) > 0 || change.Cache != nil:
-		return nil, errors.New("only a request to Anthropic can have thinking withheld or take a cache edit")
+	case change.Cache != nil:
+		return nil, errors.New("only a request to Anthropic can take a cache edit")
 	}
 	patches := content.Patches(e.Index.Items, change.Replace)
 	for i, patch := range patches {

@@ -89,7 +89,7 @@ func (p *replayer) addCut(s *segment, r *request, estimate live.Estimate) {
 		Before: s.size(r, estimate.Before), After: s.size(r, estimate.After),
 	}
 	for _, m := range estimate.Markers {
-		cut.Calls = append(cut.Calls, s.whole.Items[m.Item].ID)
+		cut.Calls = append(cut.Calls, s.whole.Items[m.Item].Name())
 		cut.MarkerBytes += int64(len(m.Text))
 	}
 	out.placed = append(out.placed, placed{segment: s, items: r.Items, markers: estimate.Markers})

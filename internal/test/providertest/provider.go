@@ -71,6 +71,7 @@ type Provider struct {
 	mu       sync.Mutex
 	script   []Step
 	aside    func(Request) bool
+	rule     func(Request) *Failure
 	requests []Request
 }
 
@@ -101,6 +102,13 @@ func (p *Provider) SetAside(aside func(Request) bool) {
 	p.aside = aside
 }
 
+// Refuse adds a rule of the test's own, which gives a request's failure or nil. A request that it fails takes no step.
+func (p *Provider) Refuse(rule func(Request) *Failure) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.rule = rule
+}
+
 // Requests returns every request since Script was called, in order.
 func (p *Provider) Requests() []Request {
 	p.mu.Lock()
@@ -129,7 +137,10 @@ func (p *Provider) record(r Request) Step {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	step := Step{Text: "Done."}
-	r.turn = r.API != "" && r.API != CountTokens && r.Refusal == "" && (p.aside == nil || !p.aside(r))
+	if p.rule != nil {
+		step.Failure = p.rule(r)
+	}
+	r.turn = step.Failure == nil && r.API != "" && r.API != CountTokens && r.Refusal == "" && (p.aside == nil || !p.aside(r))
 	if r.turn && len(p.script) > 0 {
 		step = p.script[0]
 		p.script = p.script[1:]

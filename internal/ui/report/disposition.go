@@ -53,7 +53,7 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 			dispositions[i].Why = keep.String()
 		case !isStale:
 			dispositions[i].Why = "it is recent"
-		case candidates[item.ID]:
+		case candidates[item.Name()]:
 			dispositions[i].Why = spared
 		case item.ImageTokens > 0 && policy.Strategy == plan.Elide:
 			dispositions[i].Why = "the strategy takes no images"
@@ -67,7 +67,7 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	return dispositions, nil
 }
 
-// candidateCalls returns the ids of the results that the strategy would elide if no size held it back.
+// candidateCalls returns the names of the results that the strategy would elide if no size held it back.
 func candidateCalls(ctx context.Context, s *session.Session, policy plan.Policy) (map[string]bool, error) {
 	policy.Enabled = true
 	policy.Trigger = 0

@@ -61,7 +61,7 @@ func (r *Report) listResults(t *engine.Transcript, sizes []int64, dispositions [
 			call = callinput.Describe(item.Tool, input)
 		}
 		r.Results = append(r.Results, Result{
-			Call: item.ID, Tool: cmp.Or(item.Tool, "unknown"), Subject: termtext.Fit(r.local(call.Subject), longestSubject),
+			Call: item.Name(), Tool: cmp.Or(item.Tool, "unknown"), Subject: termtext.Fit(r.local(call.Subject), longestSubject),
 			Tokens: sizes[i], Bytes: item.Bytes, Failed: item.Failed, Disposition: dispositions[i],
 		})
 		if !item.Failed {

@@ -1,0 +1,77 @@
+package live
+
+import (
+	"cmp"
+	"crypto/rand"
+	"slices"
+	"sync/atomic"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// knownCut is a cut in an editor's memory, from where it applies whatever happens to the store.
+type knownCut struct {
+	archive.Cut
+	// results has an entry for each of Cut.Results.
+	results []cutResult
+	// lost is set while the store lacks the cut or its originals, and erased once that is known to be the user's wish.
+	lost, erased atomic.Bool
+	// accepted is set once a history has had an answer after the cut, from the model that it was made for.
+	accepted atomic.Bool
+}
+
+// cutResult is what a cut decided for one result.
+type cutResult struct {
+	*archive.CutResult
+	cut *knownCut
+	// spelling is a quick hash of a JSON value that is known to hold the output. It saves decoding it again.
+	spelling atomic.Uint64
+	// sent is set once this editor has sent the marker.
+	sent atomic.Bool
+}
+
+// newKnownCut takes a cut from the store, or one that could not be stored and so has no ID.
+func newKnownCut(cut archive.Cut) *knownCut {
+	known := &knownCut{Cut: cut, results: make([]cutResult, len(cut.Results))}
+	for i := range known.results {
+		known.results[i].CutResult = &known.Results[i]
+		known.results[i].cut = known
+	}
+	known.lost.Store(cut.ID == 0)
+	return known
+}
+
+// unstored names a record that the store could not take.
+func unstored(record archive.Cut) archive.Cut {
+	rand.Read(record.Name[:])
+	return record
+}
+
+// isPlaced reports whether the cut has a position. One from archive format 1 has none.
+func (c *knownCut) isPlaced() bool { return c.Position != transcript.Position{} }
+
+// with returns a list that has the cut too, and the cut as the list holds it. The list itself is not changed.
+func with(cuts []*knownCut, cut archive.Cut) ([]*knownCut, *knownCut) {
+	i := slices.IndexFunc(cuts, func(known *knownCut) bool { return known.Name == cut.Name && known.Ref() == cut.Ref() })
+	if i >= 0 {
+		return cuts, cuts[i]
+	}
+	known := newKnownCut(cut)
+	return append(slices.Clip(cuts), known), known
+}
+
+// sortByPrecedence puts first the cut whose marker is sent if several have one for a result. That is the store's order,
+// so where two proxies cut one result at once, all then use the same marker.
+func sortByPrecedence(cuts []*knownCut) {
+	var held, lost []*knownCut
+	slices.SortStableFunc(cuts, func(a, b *knownCut) int { return cmp.Compare(a.ID, b.ID) })
+	for _, cut := range cuts {
+		if cut.lost.Load() {
+			lost = append(lost, cut)
+		} else {
+			held = append(held, cut)
+		}
+	}
+	copy(cuts, slices.Concat(held, lost))
+}

@@ -1,0 +1,70 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// An archive can be deleted, replaced, repaired or pruned under a running proxy. The markers must stay as they are, and
+// must still lead to their originals. Each request carries those, so they are stored again from it.
+
+// storeLostCuts stores again the history's cuts that the store has lost, unless the user had it forget them.
+func (e *requestEdit) storeLostCuts(ctx context.Context) {
+	h, c := e.history, e.conversation
+	for _, cut := range h.earlier.all {
+		if !cut.lost.Load() || cut.erased.Load() {
+			continue
+		}
+		originals := h.originalsOf(cut)
+		if len(originals) == 0 && !h.needsRecordOf(cut) {
+			continue
+		}
+		stored, err := c.editor.store.RestoreCut(ctx, cut.Cut, h.t.Doc, originals)
+		switch {
+		case errors.Is(err, archive.ErrErased):
+			cut.erased.Store(true)
+			c.editor.notice("Some markers stand for outputs that were erased from the archive, and can't be followed.")
+		case err != nil:
+			c.editor.notice("The archive lacks a cut that still applies, and it could not be stored: %v", err)
+			return
+		default:
+			h.replaceCut(cut, h.index.add(stored))
+			c.Logf("A cut that the archive lacked was stored, with %d outputs.", len(originals))
+		}
+	}
+}
+
+// originalsOf returns the outputs for which the history is sent with a cut's markers.
+func (h *history) originalsOf(cut *knownCut) []transcript.Original {
+	var originals []transcript.Original
+	for n, entry := range h.marked {
+		if entry.cut == cut {
+			originals = append(originals, transcript.Original{Hash: entry.Hash, Item: &h.items[h.edits.Earlier[n].Item], Marker: entry.Marker})
+		}
+	}
+	return originals
+}
+
+// needsRecordOf reports whether the history depends on a lost cut of which the store has no other record.
+func (h *history) needsRecordOf(cut *knownCut) bool {
+	stored := slices.ContainsFunc(h.earlier.all, func(other *knownCut) bool { return other.Name == cut.Name && !other.lost.Load() })
+	return h.reliedOn[cut] && !stored
+}
+
+// replaceCut has the history rely on the record that was stored from the originals of a lost cut.
+func (h *history) replaceCut(lost, stored *knownCut) {
+	next := 0
+	for n, entry := range h.marked {
+		if entry.cut == lost {
+			h.marked[n] = &stored.results[next]
+			h.marked[n].sent.Store(entry.sent.Load())
+			next++
+		}
+	}
+	delete(h.reliedOn, lost)
+	h.reliedOn[stored] = true
+}

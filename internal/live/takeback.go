@@ -1,0 +1,127 @@
+package live
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// A provider may have a rule that we don't know, and that an edit breaks. So a request that is refused while it has an
+// untried edit is sent once more without that. If it then passes, the edit was the cause and is taken back: a record
+// says so for the histories that go on from this request with the same model. Those get no new edit either, unless
+// the provider asks for one.
+
+// chooseCuts lists the cuts that apply to the request, less those that were taken back or are to be left out of this try.
+func (e *requestEdit) chooseCuts() {
+	h := e.history
+	cuts := h.index.cutsFor(h)
+	var takenBack []archive.Hash
+	for _, cut := range cuts {
+		if cut.Refused && cut.Model == e.Model {
+			e.stopped = true
+			takenBack = append(takenBack, cut.TakesBack...)
+			h.reliedOn[cut] = true
+		}
+	}
+	lastModel := e.state.Planner.LastModel(h.planned)
+	for _, cut := range cuts {
+		switch {
+		case slices.Contains(takenBack, cut.Name):
+		case e.isUntried(cut, lastModel):
+			e.untried = append(e.untried, cut)
+			if !e.withoutUntried() {
+				h.earlier.add(cut)
+			}
+		default:
+			h.earlier.add(cut)
+			if cut.Model == e.Model {
+				cut.accepted.Store(true)
+			}
+		}
+	}
+}
+
+// isUntried reports whether the request's model has yet to accept a cut. lastModel answered the history's last request.
+func (e *requestEdit) isUntried(cut *knownCut, lastModel string) bool {
+	h := e.history
+	switch {
+	case cut.Refused:
+		return false
+	case !cut.isPlaced():
+		return lastModel != "" && lastModel != e.Model
+	case cut.Position == h.path.request, h.path.ends[cut.Position] >= afterLastAnswer(h.items):
+		return cut.Model != e.Model || !cut.accepted.Load()
+	}
+	return cut.Model != e.Model && lastModel != e.Model
+}
+
+// withoutUntried reports whether this is the try without the edits that may have caused a refusal.
+func (e *requestEdit) withoutUntried() bool { return e.Rejected == transcript.Unexplained }
+
+// mayEditUnasked reports whether the request may get a new edit that the provider did not ask for.
+func (e *requestEdit) mayEditUnasked() bool { return !e.stopped && !e.withoutUntried() }
+
+// hasUntried reports whether the request is sent with an edit that its model has yet to accept.
+func (e *requestEdit) hasUntried() bool {
+	if e.withoutUntried() {
+		return false
+	}
+	sendsUntried := slices.ContainsFunc(e.untried, func(cut *knownCut) bool { return e.history.reliedOn[cut] })
+	isNew := len(e.choice.Picks)+len(e.record.Restored)+len(e.record.Withheld) > 0
+	return sendsUntried || isNew || e.receipt.cacheEdit && !e.state.Cleared
+}
+
+// takeBack is what to do if a request passes without the edits that it was refused with.
+type takeBack struct {
+	record archive.Cut
+	cuts   []*knownCut
+}
+
+func (e *requestEdit) takeBack() *takeBack {
+	record := e.newRecord()
+	record.Reason = "the provider refused the request with new edits, and accepted it without them"
+	record.Refused = true
+	for _, cut := range e.untried {
+		record.TakesBack = append(record.TakesBack, cut.Name)
+	}
+	return &takeBack{record: record, cuts: e.untried}
+}
+
+// takeBack stores that edits were taken back. If it can't, that holds in memory until a later request stores it.
+func (c *Conversation) takeBack(t *takeBack) {
+	editor := c.editor
+	stored, err := editor.store.AddCut(patient(context.Background(), patience), t.record, transcript.Doc{}, nil)
+	if err != nil {
+		stored = unstored(t.record)
+	}
+	editor.index.add(stored)
+	for _, cut := range t.cuts {
+		for i := range cut.results {
+			counted := cut.results[i].sent.Swap(false)
+			if counted {
+				editor.elided.Add(-1)
+			}
+		}
+	}
+	c.change(func(_ *state, counts *Counts) { counts.TakenBack++ })
+	editor.notice("%s %q: An edit was taken back: %s. With the model %q, this history is now cut only if it is too long.",
+		c.name.Client, c.name.Session, t.record.Reason, t.record.Model)
+}
+
+// failuresToSuspect is how often in a row a request must fail with a server's error before its edits are suspected.
+const failuresToSuspect = 3
+
+// FailsAgain notes that a request with untried edits got a server's error. That is seldom our doing, but some gateways
+// pass a refusal on as one. It reports whether the client has by now tried the request so often that it may be.
+func (c *Conversation) FailsAgain(r Receipt) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.failing != r.position {
+		c.failing = r.position
+		c.failures = 0
+	}
+	c.failures++
+	return c.failures >= failuresToSuspect
+}

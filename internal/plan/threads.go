@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// A conversation is a tree of histories: subagents, forks, rewinds, and what follows a client's compaction. The state
+// has a thread for each of the few that matter most, and this file finds the one that a request belongs to.
+
+const (
+	keptThreads = 16
+	// newestThreads stay however small they are. The other places go to large ones, such as a parent that waits for its subagents.
+	newestThreads = 8
+	// abandonedAfter is the pause after which a thread no longer keeps its place by being large.
+	abandonedAfter = 2 * time.Hour
+)
+
+// Place says where a history stands in its conversation.
+type Place struct {
+	// Position is that of the request that the history ends in.
+	Position transcript.Position
+	// GoesOnFrom reports whether the history has reached a position, or passed it.
+	GoesOnFrom func(transcript.Position) bool
+}
+
+// thread returns what is known of a history, and whether that comes from one of its own requests. If it does not, it comes
+// from a relative, which is a history with the same first call, or else its At is zero.
+func (s *State) thread(h *History) (found thread, own bool) {
+	for _, t := range s.Threads {
+		switch {
+		case t.leadsTo(h) && (!own || t.Items >= found.Items):
+			found = t
+			own = true
+		case !own && t.isRelativeOf(h):
+			found = t
+		}
+	}
+	if !own {
+		found.Estimated = true
+		found.Guard = Guard{}
+	}
+	return found, own
+}
+
+// leadsTo reports whether a history goes on from the thread's last request. A thread that was stored without a position is known by its first call.
+func (t *thread) leadsTo(h *History) bool {
+	if t.Position == (transcript.Position{}) {
+		return t.First == h.name
+	}
+	return h.Place.GoesOnFrom(t.Position)
+}
+
+func (t *thread) isRelativeOf(h *History) bool { return t.First != "" && t.First == h.name }
+
+// lastRelativeAt is when a relative of the history last kept their shared start in the cache. It is zero if none is known.
+func (s *State) lastRelativeAt(h *History) time.Time {
+	var last time.Time
+	for i := range s.Threads {
+		if t := &s.Threads[i]; t.isRelativeOf(h) && t.At.After(last) {
+			last = t.At
+		}
+	}
+	return last
+}
+
+// LastModel is the model that answered the history's last request, or "" if that is not known.
+func (s *State) LastModel(h *History) string {
+	t, own := s.thread(h)
+	if !own {
+		return ""
+	}
+	return t.Model
+}
+
+// keep adds a thread as the newest. It takes the place of the one that it goes on from, which may be nil.
+func (s *State) keep(newest thread, previous *thread) {
+	same := func(a, b *thread) bool { return b != nil && a.First == b.First && a.Position == b.Position }
+	threads := slices.DeleteFunc(slices.Clone(s.Threads), func(old thread) bool { return same(&old, previous) || same(&old, &newest) })
+	threads = append(threads, newest)
+	if len(threads) > keptThreads {
+		worth := func(t thread) int64 {
+			if newest.At.Sub(t.At) > abandonedAfter {
+				return 0
+			}
+			return t.Tokens
+		}
+		least := slices.MinFunc(threads[:len(threads)-newestThreads], func(a, b thread) int { return cmp.Compare(worth(a), worth(b)) })
+		threads = slices.DeleteFunc(threads, func(old thread) bool { return same(&old, &least) })
+	}
+	s.Threads = threads
+}

@@ -1,0 +1,96 @@
+package proxy
+
+import (
+	"net/http"
+
+	"github.com/gobstopper/gobstopper/internal/live"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// A provider's refusal gets up to two more tries. If it says what is wrong and an edit can mend that, the request is sent
+// with that edit. If it may be for an edit of ours, the request is sent without. Otherwise it reaches the client as it came.
+
+// try is one sending of a request.
+type try struct {
+	// response is nil if the try was not made.
+	response *http.Response
+	rejected transcript.Rejection
+	untried  bool
+}
+
+// sendWithRetries sends the edited request, and returns the answer that the client is to get.
+func (x *exchange) sendWithRetries(body []byte, edited live.Edited) (*http.Response, error) {
+	first, err := x.try(body, edited)
+	if err != nil {
+		return nil, err
+	}
+	response := first.response
+	if first.rejected == transcript.NotRejected {
+		if x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
+			response.Body = retryInStream(response.Body, x.route.Dialect, func(rejected transcript.Rejection) (*http.Response, error) {
+				return x.retry(body, try{rejected: rejected, untried: first.untried})
+			})
+		}
+		return response, nil
+	}
+	better, err := x.retry(body, first)
+	if better == nil && err == nil {
+		return response, nil
+	}
+	response.Body.Close()
+	return better, err
+}
+
+// try sends an edited request, and reads why it was refused, if it was.
+func (x *exchange) try(body []byte, edited live.Edited) (try, error) {
+	response, err := x.send(body, edited)
+	if err != nil {
+		return try{}, err
+	}
+	t := try{response: response, rejected: rejectionOf(response), untried: edited.Untried}
+	serverFailed := t.rejected == transcript.NotRejected && response.StatusCode == http.StatusInternalServerError
+	if serverFailed && t.untried && x.conversation.FailsAgain(edited.Receipt) {
+		t.rejected = transcript.Unexplained
+	}
+	return t, nil
+}
+
+// retry returns the answer to give in the place of a refusal, or nil if the refusal stands.
+func (x *exchange) retry(body []byte, refused try) (*http.Response, error) {
+	if refused.rejected != transcript.Unexplained {
+		mended, err := x.tryAgain(body, refused.rejected)
+		switch {
+		case err != nil:
+			return nil, err
+		case mended.response == nil:
+		case mended.rejected == transcript.NotRejected || mended.rejected.OfSize():
+			return mended.response, nil
+		default: // the mend was refused in its turn, which the client could do nothing about
+			mended.response.Body.Close()
+			refused.untried = true
+		}
+	}
+	if !refused.untried || refused.rejected.OfSize() {
+		return nil, nil
+	}
+	without, err := x.tryAgain(body, transcript.Unexplained)
+	if err != nil || without.response == nil {
+		return nil, err
+	}
+	if without.rejected == transcript.StaleThinking { // leaving the edits out caused that
+		without.response.Body.Close()
+		return nil, nil
+	}
+	return without.response, nil
+}
+
+// tryAgain edits the request for a rejection and sends it, unless no edit answers the rejection.
+func (x *exchange) tryAgain(body []byte, rejected transcript.Rejection) (try, error) {
+	t, _ := x.load(body) // it has been loaded before
+	edited := x.edit(t, rejected)
+	if !edited.Mended {
+		return try{}, nil
+	}
+	x.conversation.Logf("%s", rejectionTexts[rejected])
+	return x.try(body, edited)
+}
