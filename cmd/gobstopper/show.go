@@ -29,10 +29,11 @@ func (*app) showCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	lines := flags.String("lines", "", "print only this range of lines: FIRST:LAST, FIRST:, or N for the first N")
 	flags.IntVar(&request.MaxBytes, "max-bytes", 0, "print at most this many bytes")
+	flags.IntVar(&request.MaxLines, "max-lines", 0, "print at most this many lines")
 	flags.IntVar(&request.Offset, "offset", 0, "start at this byte of the text")
 	imagePath := addOutputFlag(cmd, "image", "write the output's image to this file, and print nothing")
 	imageNumber := flags.Int("image-number", 1, "with --image, take the image with this number")
-	for _, paging := range []string{"lines", "max-bytes", "offset", "json"} {
+	for _, paging := range []string{"lines", "max-bytes", "max-lines", "offset", "json"} {
 		cmd.MarkFlagsMutuallyExclusive("image", paging)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -40,8 +41,8 @@ func (*app) showCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return usagef("--lines: %v", err)
-		case request.MaxBytes < 0 || request.Offset < 0:
-			return usagef("--max-bytes and --offset can't be negative")
+		case request.MaxBytes < 0 || request.MaxLines < 0 || request.Offset < 0:
+			return usagef("--max-bytes, --max-lines and --offset can't be negative")
 		case flags.Changed("image-number") && *imagePath == "":
 			return usagef("--image-number needs --image FILE")
 		}
@@ -56,7 +57,7 @@ func (*app) showCommand() *cobra.Command {
 				part := request.Of(output.Text)
 				return printJSON(cmd, shown{args[0], string(part.Text), len(output.Text), len(output.Images), part.Next})
 			}
-			return printOutput(cmd, output.Output, request)
+			return printOutput(cmd, args[0], output.Output, request)
 		})
 	}
 	return cmd
@@ -81,7 +82,7 @@ type shown struct {
 	NextOffset int `json:"next_offset,omitempty"`
 }
 
-func printOutput(cmd *cobra.Command, output content.Output, request page.Request) error {
+func printOutput(cmd *cobra.Command, ref string, output content.Output, request page.Request) error {
 	part := request.Of(output.Text)
 	w := cmd.OutOrStdout()
 	text := string(part.Text)
@@ -95,12 +96,27 @@ func printOutput(cmd *cobra.Command, output content.Output, request page.Request
 		notice(cmd, "Nothing is there: the text has %s in %s.", termtext.Plural(len(output.Text), "byte"), termtext.Plural(page.CountLines(output.Text), "line"))
 	}
 	if part.Next > 0 {
-		notice(cmd, "\nThe text has %s. For the next part, add --offset %d.", termtext.Plural(len(output.Text), "byte"), part.Next)
+		notice(cmd, "\nThe text has %s. For the next page, run: %s", termtext.Plural(len(output.Text), "byte"), nextPageCommand(ref, request, part.Next))
 	}
 	if len(output.Images) > 0 {
 		notice(cmd, "The output has %s. To save one, add --image FILE.", termtext.Plural(len(output.Images), "image"))
 	}
 	return nil
+}
+
+// nextPageCommand repeats a request from another offset. The ref has been resolved, so it holds nothing that a shell would act on.
+func nextPageCommand(ref string, request page.Request, offset int) string {
+	command := "gobstopper show " + ref
+	if request.Lines.Last > 0 { // the offset is already past the first line
+		command += fmt.Sprintf(" --lines :%d", request.Lines.Last)
+	}
+	if request.MaxBytes > 0 {
+		command += fmt.Sprintf(" --max-bytes %d", request.MaxBytes)
+	}
+	if request.MaxLines > 0 {
+		command += fmt.Sprintf(" --max-lines %d", request.MaxLines)
+	}
+	return command + fmt.Sprintf(" --offset %d", offset)
 }
 
 func saveImage(output content.Output, number int, path string) error {

@@ -27,11 +27,15 @@ func BareLen(size int64) int64 {
 	return int64(len(prefix) + len(strconv.AppendInt(digits[:0], size, 10)) + len(suffix))
 }
 
-// WithRef is the bare marker followed by the command that gives the output back.
-func WithRef(size int64, hash [32]byte) string { return Bare(size) + showCommand + Ref(hash) }
+// WithRef is the bare marker followed by the command that gives the output back, or the first page of a large one.
+func WithRef(size int64, hash [32]byte) string {
+	return Bare(size) + showCommand + Ref(hash) + showFlags(size)
+}
 
 // WithRefLen is len(WithRef(size, hash)) for any hash.
-func WithRefLen(size int64) int64 { return BareLen(size) + int64(len(showCommand)) + RefLen }
+func WithRefLen(size int64) int64 {
+	return BareLen(size) + int64(len(showCommand)+RefLen+len(showFlags(size)))
+}
 
 // Ref is the name by which a marker refers to the output with this hash.
 func Ref(hash [32]byte) string { return hex.EncodeToString(hash[:RefLen/2]) }

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ type showInput struct {
 	Ref      string `json:"ref" jsonschema:"from a marker or a search match"`
 	Lines    string `json:"lines,omitempty" jsonschema:"only these lines, as FIRST:LAST counted from 1"`
 	Offset   int    `json:"offset,omitempty" jsonschema:"start at this byte; a page says where the next one starts"`
-	MaxBytes int    `json:"max_bytes,omitempty" jsonschema:"the size of a page: 16000 by default, at most 64000"`
+	MaxBytes int    `json:"max_bytes,omitempty" jsonschema:"the size of a page: 16000 by default, at most 24000"`
 	Image    int    `json:"image,omitempty" jsonschema:"return the output's image with this number, from 1, instead of its text"`
 }
 
@@ -80,7 +81,9 @@ func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) 
 	if in.Image != 0 {
 		return showImage(output, in.Image)
 	}
-	part := page.Request{Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, 64_000)}.Of(output.Text)
+	part := pageThatFits(output.Text, page.Request{
+		Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, marker.PageBytes), MaxLines: marker.PageLines,
+	})
 	var note string
 	if part.Beyond {
 		note = fmt.Sprintf("Nothing is there: the text ends at byte %d, in line %d.\n", len(output.Text), page.CountLines(output.Text))
@@ -92,6 +95,20 @@ func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) 
 		note += fmt.Sprintf("Images in this output: %d. To see the first, call show with image 1.", len(output.Images))
 	}
 	return historical(part.Text, note), nil
+}
+
+// pageThatFits gives a smaller page than was asked for if the text is dense with quotes or control characters.
+// Codex's agent often prints a tool's result as JSON, in which those take up to six bytes each, and past 40,000 bytes it loses the middle.
+func pageThatFits(text []byte, request page.Request) page.Page {
+	const mostEscapedBytes = 36_000
+	for {
+		part := request.Of(text)
+		escaped, _ := json.Marshal(string(part.Text)) // a string always encodes
+		if len(escaped) <= mostEscapedBytes {
+			return part
+		}
+		request.MaxBytes = len(part.Text) * 3 / 4
+	}
 }
 
 func showImage(output content.Output, number int) ([]sdk.Content, error) {

@@ -187,6 +187,18 @@ func TestShowPagesTextThatCannotCloseItsMarks(t *testing.T) {
 	}
 }
 
+func TestAPageIsOneThatTheClientsPassWhole(t *testing.T) {
+	w := newWorld(t)
+	for _, unit := range []string{"plain words ", "1\n", `"\`, "\x1b", "語"} {
+		ref := w.cut("", jsonspan.Quote(strings.Repeat(unit, 70_000)))
+		text, note := w.data("show", showInput{Ref: ref, MaxBytes: 64_000})
+		lines := strings.Count(text, "\n")
+		if len(text) > 24_000 || lines > 1_900 || len(jsonspan.Quote(text)) > 36_000 || !strings.Contains(note, fmt.Sprint("offset ", len(text))) {
+			t.Errorf("a page of %q has %d bytes in %d lines, and then %q", unit, len(text), lines, note)
+		}
+	}
+}
+
 func TestShowGivesAnImage(t *testing.T) {
 	w := newWorld(t)
 	ref := w.cut(w.Project, []byte(`[{"type":"image","source":{"media_type":"image/png","data":"cGl4ZWxz"}}]`))

@@ -35,12 +35,14 @@ type Request struct {
 	Offset int
 	// MaxBytes bounds the page, if it is not zero. A page ends between characters, and holds at least one.
 	MaxBytes int
+	// MaxLines bounds the count of the page's lines, if it is not zero.
+	MaxLines int
 }
 
 // Page is part of a text.
 type Page struct {
 	Text []byte
-	// Next is the Offset of the page that follows, or zero if MaxBytes left nothing out.
+	// Next is the Offset of the page that follows, or zero if the bounds left nothing out.
 	Next int
 	// Beyond is set if there is text, and none of it is in the part that was wanted.
 	Beyond bool
@@ -53,21 +55,32 @@ func (r Request) Of(text []byte) Page {
 	if r.Lines.Last > 0 {
 		end = max(start, afterLines(text, r.Lines.Last))
 	}
-	if r.MaxBytes <= 0 || end-start <= r.MaxBytes {
-		return Page{Text: text[start:end], Beyond: start == end && len(text) > 0}
+	wanted := text[start:end]
+	size := len(wanted)
+	if r.MaxBytes > 0 {
+		size = afterBytes(wanted, r.MaxBytes)
 	}
-	next := start + r.MaxBytes
-	for back := 1; back < utf8.UTFMax && next > start && !utf8.RuneStart(text[next]); back++ {
-		next--
+	if r.MaxLines > 0 {
+		size = afterLines(wanted[:size], r.MaxLines)
 	}
-	if next == start {
-		_, size := utf8.DecodeRune(text[start:end])
-		next += size
+	if size < len(wanted) {
+		return Page{Text: wanted[:size], Next: start + size}
 	}
-	if next == end {
-		return Page{Text: text[start:end]}
+	return Page{Text: wanted, Beyond: size == 0 && len(text) > 0}
+}
+
+// afterBytes is the offset just past the characters that fit in n bytes, or past the first if none does.
+func afterBytes(text []byte, n int) int {
+	if len(text) <= n {
+		return len(text)
 	}
-	return Page{Text: text[start:next], Next: next}
+	for back := 1; back < utf8.UTFMax && n > 0 && !utf8.RuneStart(text[n]); back++ {
+		n--
+	}
+	if n == 0 {
+		_, n = utf8.DecodeRune(text)
+	}
+	return n
 }
 
 // CountLines is the number of the text's last line.

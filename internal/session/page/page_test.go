@@ -2,6 +2,7 @@ package page
 
 import (
 	"flag"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -24,12 +25,16 @@ func TestLines(t *testing.T) {
 
 func TestPagesJoinToTheWholeAndSplitNoCharacter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.String().Draw(t, "text")
-		r, joined := Request{MaxBytes: rapid.IntRange(1, 9).Draw(t, "size")}, ""
+		text := strings.Join(rapid.SliceOf(rapid.String()).Draw(t, "lines"), "\n")
+		r := Request{MaxBytes: rapid.IntRange(1, 40).Draw(t, "bytes"), MaxLines: rapid.IntRange(0, 3).Draw(t, "count")}
+		joined := ""
 		for {
 			p := r.Of([]byte(text))
 			if !utf8.Valid(p.Text) || len(p.Text) > r.MaxBytes && utf8.RuneCount(p.Text) > 1 {
 				t.Fatalf("a page is %q", p.Text)
+			}
+			if r.MaxLines > 0 && CountLines(p.Text) > r.MaxLines {
+				t.Fatalf("a page has too many lines: %q", p.Text)
 			}
 			joined += string(p.Text)
 			r.Offset = p.Next
