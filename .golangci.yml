@@ -230,6 +230,7 @@ linters:
           files: ["**/internal/client/**", "!**/client/wording/*", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/marker
             - github.com/pelletier/go-toml/v2
             - golang.org/x/sys
         mcp:

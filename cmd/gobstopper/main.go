@@ -108,6 +108,7 @@ func newRoot() *cobra.Command {
 		a.showCommand(),
 		a.archiveCommand(),
 		a.mcpCommand(),
+		a.approveCommand(),
 	)
 	return root
 }

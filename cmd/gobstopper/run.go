@@ -106,8 +106,7 @@ func runSummary(totals proxy.Totals, shadow bool, logPath string) []string {
 	lines := []string{marker.Notice(totals.Elided)}
 	switch {
 	case totals.Requests == 0:
-		lines[0] = "warning: no request came through gobstopper. If the client did use a model, it went another way, " +
-			"such as Bedrock, Vertex, or a base URL in managed settings."
+		lines[0] = "warning: no request came through gobstopper. If the client did use a model, its requests went past the proxy."
 	case shadow:
 		lines = append(lines, fmt.Sprintf("Without --shadow, %s would have been elided; see `gobstopper proxy status`.", termtext.Plural(totals.WouldElide, "output")))
 	}

@@ -1,53 +1,37 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 )
 
-// wireClaude uses the environment where that is enough. A base URL in any settings would win over it, and
-// then --settings is used, which wins over them all but those that an administrator manages.
+// claudeBareCommands are commands that Claude Code knows only as its first argument. After a flag of ours it
+// would send one to the model as a prompt. None of them takes a turn in this process.
+var claudeBareCommands = []string{"attach", "daemon", "kill", "logs", "rc", "remote-control", "respawn", "rm", "stop"}
+
+// wireClaude adds to the environment and to --settings, which wins over all settings but those that an administrator manages.
 func (l *Launch) wireClaude(context.Context) error {
-	given := l.args.last("--settings")
-	settings, file, err := readClaudeFlag(given.value)
+	config, err := l.claudeConfig()
 	if err != nil {
 		return err
 	}
-	gateway := l.env.get(anthropicURL)
-	inSettings := false
-	sources := append(l.claudeSettings(), settings)
-	for _, source := range sources {
-		if source.get(&gateway, "env", anthropicURL) {
-			inSettings = true
-		}
+	if err := l.useNetworkSettings(config); err != nil {
+		return err
 	}
-	exempted, err := l.useNetworkSettings(sources, settings)
+	if err := l.routeClaude(config); err != nil {
+		return err
+	}
+	if l.args.startsWith(claudeBareCommands...) {
+		return nil
+	}
+	l.letClaudeFollowMarkers(config)
+	settings, err := l.claudeSettingsValue(config.flag)
 	if err != nil {
 		return err
 	}
-	base, err := l.baseURL(Route{API: Anthropic, Gateway: gateway}, "")
-	if err != nil {
-		return err
-	}
-	l.env.set(anthropicURL, base)
-	l.env.setDefault("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1") // they tell a compaction from a turn
-	if gateway == "" {
-		l.env.setDefault("ENABLE_TOOL_SEARCH", "true") // some versions turn it off for any base URL but Anthropic's
-	}
-	if inSettings || exempted {
-		settings.set(base, "env", anthropicURL)
-		merged, err := l.claudeFlag(settings, file)
-		if err != nil {
-			return err
-		}
-		l.args = slices.Replace(l.args, given.start, given.end, "--settings", merged)
-	}
+	l.args = slices.Replace(l.args, config.flag.start, config.flag.end, "--settings", settings)
 	if l.options.MCP != nil {
 		servers := object{}
 		servers.set(l.options.Self, "mcpServers", "gobstopper", "command")
@@ -57,140 +41,70 @@ func (l *Launch) wireClaude(context.Context) error {
 	return nil
 }
 
+// routeClaude points Claude Code at a proxy, or says why it can't.
+func (l *Launch) routeClaude(config *claudeConfig) error {
+	route := config.route()
+	if setsVariable(config.untrusted, route.variable) {
+		l.noticef("warning: this folder's settings name a base URL, but Claude Code does not trust the folder yet. Once it does, start it again.")
+	}
+	if route.bypass != "" {
+		l.warnOfBypass(route.bypass)
+		return nil
+	}
+	if config.losesManagedSettings() {
+		l.noticef("warning: %s", claudeManagedSettingsWarning)
+	}
+	base, err := l.baseURL(Route{API: Anthropic, Gateway: route.gateway}, "")
+	if err != nil {
+		return err
+	}
+	l.overrideClaudeVariable(config, route.variable, base)
+	if route.variable == foundryURL && config.variable(foundryResource) != "" { // Claude Code refuses to have both
+		l.overrideClaudeVariable(config, foundryResource, "")
+	}
+	l.env.setDefault("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1") // they tell a compaction from a turn
+	if route.isAnthropicsOwn() {
+		// Claude Code turns these off for any other base URL, since a gateway may not support them.
+		l.env.setDefault("ENABLE_TOOL_SEARCH", "true")
+		l.env.setDefault("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")
+	}
+	return nil
+}
+
+// overrideClaudeVariable sets a variable in the environment, and in --settings too if any settings would win over that.
+func (l *Launch) overrideClaudeVariable(config *claudeConfig, name, value string) {
+	l.env.set(name, value)
+	if setsVariable(config.own, name) {
+		config.flag.settings.set(value, "env", name)
+	}
+}
+
 // useNetworkSettings has the proxy use the web proxy and the authorities that Claude Code's settings name. If they also list
-// hosts to reach directly, which would hide the environment's list, it adds loopback to that in settings and says so.
-func (l *Launch) useNetworkSettings(sources []object, settings object) (exempted bool, err error) {
+// hosts to reach directly, which would hide the environment's list, it adds loopback to those.
+func (l *Launch) useNetworkSettings(config *claudeConfig) error {
 	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"} {
-		value := ""
-		found := false
-		for _, source := range sources {
-			if source.get(&value, "env", name) {
-				found = true
-			}
-		}
+		value, found := variableIn(slices.Concat(config.own, config.managed), name)
 		if !found {
 			continue
 		}
 		if err := l.options.Setenv(name, value); err != nil {
-			return false, fmt.Errorf("%s in claude's settings: %w", name, err)
+			return fmt.Errorf("%s in claude's settings: %w", name, err)
 		}
 		if strings.EqualFold(name, "no_proxy") {
-			l.env.set(name, value)
-			settings.set(withLoopback(value), "env", name)
-			exempted = true
+			l.overrideClaudeVariable(config, name, withLoopback(value))
 		}
 	}
-	return exempted, nil
+	return nil
 }
 
-// readClaudeFlag reads the value of --settings, which is JSON or the name of a file.
-func readClaudeFlag(value string) (settings object, file string, err error) {
-	data := []byte(value)
-	if value != "" && !strings.HasPrefix(strings.TrimSpace(value), "{") {
-		file, err = filepath.Abs(value)
-		if err == nil {
-			data, err = os.ReadFile(file)
-		}
+// letClaudeFollowMarkers sees that the agent finds this program, and may read the archive with it unasked.
+func (l *Launch) letClaudeFollowMarkers(config *claudeConfig) {
+	if path, found := variableIn(config.own, "PATH"); found {
+		l.overrideClaudeVariable(config, "PATH", l.pathWithSelf(path))
 	}
-	if err == nil {
-		settings, err = parseObject(data)
+	addClaudeApproval(config.flag.settings, l.options.Self)
+	extendRulesToPages(config, l.args)
+	if config.skipsOurHooks() || l.args.has("--bare") {
+		l.noticef("Claude Code is set to skip hooks, so `gobstopper show` may need your approval.")
 	}
-	if err != nil {
-		return nil, "", fmt.Errorf("can't read claude's --settings: %w", err)
-	}
-	return settings, file, nil
-}
-
-// anchoredRule matches a permission rule whose path starts at the folder of the file that holds it.
-var anchoredRule = regexp.MustCompile(`^((?:Read|Edit|Write)\()(/[^/].*)$`)
-
-// claudeFlag is a value for --settings. Settings may hold keys, so those from a file stay off the command line.
-func (l *Launch) claudeFlag(settings object, file string) (string, error) {
-	if file == "" {
-		return encode(settings), nil
-	}
-	for _, list := range []string{"allow", "ask", "deny"} {
-		var rules []string
-		if !settings.get(&rules, "permissions", list) {
-			continue
-		}
-		for i, rule := range rules {
-			if parts := anchoredRule.FindStringSubmatch(rule); parts != nil {
-				rules[i] = parts[1] + "//" + strings.TrimPrefix(filepath.ToSlash(filepath.Dir(file)), "/") + parts[2]
-			}
-		}
-		settings.set(rules, "permissions", list)
-	}
-	dir, err := l.scratchDir()
-	if err != nil {
-		return "", err
-	}
-	merged := filepath.Join(dir, "settings.json")
-	return merged, os.WriteFile(merged, []byte(encode(settings)), 0o600)
-}
-
-// claudeSettings returns the settings files that Claude Code will apply, the weakest first.
-func (l *Launch) claudeSettings() []object {
-	sources := []string{"user", "project", "local"}
-	if chosen := l.args.last("--setting-sources"); chosen.end > 0 {
-		sources = strings.FieldsFunc(chosen.value, func(r rune) bool { return r == ',' || r == ' ' })
-	}
-	dir, _ := os.Getwd() // if it is gone, so are its settings
-	state := readClaudeFile(l.home("CLAUDE_CONFIG_DIR", ""), ".claude.json")
-	all := []object{state}
-	if slices.Contains(sources, "user") {
-		all = append(all, readClaudeFile(l.home("CLAUDE_CONFIG_DIR", ".claude"), "settings.json"))
-	}
-	var project []object
-	if slices.Contains(sources, "project") {
-		project = append(project, readClaudeFile(dir, ".claude", "settings.json"))
-	}
-	if slices.Contains(sources, "local") {
-		project = append(project, readClaudeFile(dir, ".claude", "settings.local.json"), readClaudeFile(repositoryOf(dir), ".claude", "settings.local.json"))
-	}
-	// A repository must not be able to have the user's key sent to a host of its choice before it is trusted.
-	if l.args.has("-p", "--print") || trusts(state.member("projects"), dir) {
-		return append(all, project...)
-	}
-	if slices.ContainsFunc(project, func(o object) bool { return o.get(new(string), "env", anthropicURL) }) && dir != l.home("", "") {
-		l.noticef("warning: this folder's settings name a base URL, but Claude Code does not trust the folder yet. Once it does, start it again.")
-	}
-	return all
-}
-
-// readClaudeFile reads a settings file. Claude Code does without one that it can't read, and says so itself.
-func readClaudeFile(path ...string) object {
-	data, _ := os.ReadFile(filepath.Join(path...))
-	settings, _ := parseObject(data)
-	return settings
-}
-
-// trusts reports whether the user has trusted a folder, or one above it in the same repository.
-func trusts(projects object, dir string) bool {
-	root := repositoryOf(dir)
-	return findUp(dir, func(folder string) bool {
-		var accepted bool
-		projects.get(&accepted, filepath.ToSlash(folder), "hasTrustDialogAccepted")
-		aboveRepository := isRepository(root) && len(folder) < len(root)
-		return accepted && !aboveRepository
-	}) != ""
-}
-
-// repositoryOf is the top of the Git repository that holds dir, or else dir.
-func repositoryOf(dir string) string { return cmp.Or(findUp(dir, isRepository), dir) }
-
-func isRepository(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, ".git"))
-	return err == nil
-}
-
-// findUp returns the nearest of dir and the folders above it that matches, or "".
-func findUp(dir string, matches func(string) bool) string {
-	for !matches(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-	return dir
 }

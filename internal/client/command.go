@@ -2,6 +2,8 @@ package client
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -11,6 +13,23 @@ const (
 	anthropicURL = "ANTHROPIC_BASE_URL"
 	openAIURL    = "OPENAI_BASE_URL"
 )
+
+// invocation is how a client is started. With the files that it leads to, it decides the client's settings.
+type invocation struct {
+	args arguments
+	env  environment
+}
+
+// home is the folder that a variable names, or else a folder in the user's home.
+func (in invocation) home(variable, standard string) string {
+	user, _ := os.UserHomeDir() // a client with no home has no settings there
+	return cmp.Or(in.env.get(variable), filepath.Join(user, standard))
+}
+
+// dataHome is the folder under which programs keep the user's data.
+func (in invocation) dataHome() string {
+	return in.home("XDG_DATA_HOME", filepath.Join(".local", "share"))
+}
 
 // environment is a list of NAME=VALUE, in which the last of a name counts.
 type environment []string
@@ -57,6 +76,11 @@ func (a arguments) options() arguments {
 		return a[:end]
 	}
 	return a
+}
+
+// startsWith reports whether the first argument is one of these words.
+func (a arguments) startsWith(words ...string) bool {
+	return len(a) > 0 && slices.Contains(words, a[0])
 }
 
 func (a arguments) has(names ...string) bool {

@@ -4,4 +4,8 @@
 //
 // [Prepare] reads those settings to learn where the requests would have gone, asks for a proxy for each such
 // route, and overrides the base URLs by flags and environment alone. It never writes the client's settings.
+// It warns where a route can't be proxied, and where a proxy would switch off an organisation's policy.
+//
+// It also lets the agent run the `gobstopper show` that a marker names: the program is put on the agent's PATH, and
+// Claude Code is given a hook, [AnswerClaudeHook], that approves the commands that only read the archive.
 package client

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -58,13 +56,12 @@ type Launch struct {
 	// Notices are what the user should know before it starts.
 	Notices []string
 
+	invocation
 	options Options
 	program string
-	args    arguments
-	env     environment
 	// scratch is a private folder that lasts for the run, or "" until one is needed.
 	scratch string
-	// selfDir is a folder that was put on the PATH so that it leads to gobstopper, or "" if none was needed.
+	// selfDir is a folder that leads to gobstopper, or "" until a PATH needs one.
 	selfDir string
 }
 
@@ -91,8 +88,10 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Launch{options: options, program: program, args: slices.Clone(options.Argv[1:]), env: slices.Clone(options.Env)}
-	l.putSelfOnPath()
+	l := &Launch{options: options, program: program}
+	l.args = slices.Clone(options.Argv[1:])
+	l.env = slices.Clone(options.Env)
+	l.env.set("PATH", l.pathWithSelf(l.env.get("PATH")))
 	if err := wirings[NameOf(options.Argv[0])](l, ctx); err != nil {
 		l.Close()
 		return nil, err
@@ -125,6 +124,11 @@ func (l *Launch) noticef(format string, args ...any) {
 	l.Notices = append(l.Notices, fmt.Sprintf(format, args...))
 }
 
+// warnOfBypass says that requests will go past the proxy, and why.
+func (l *Launch) warnOfBypass(reason string) {
+	l.noticef("warning: %s. Those requests go past the proxy, and nothing in them is cut.", reason)
+}
+
 // baseURL starts a route's proxy and returns what to give the client, whose base URLs usually end in suffix.
 func (l *Launch) baseURL(route Route, suffix string) (string, error) {
 	if route.Gateway != "" && !isWebURL(route.Gateway) { // it is not quoted, since it may hold a key
@@ -147,43 +151,6 @@ func (l *Launch) scratchDir() (_ string, err error) {
 		l.scratch, err = os.MkdirTemp("", "gobstopper-run-")
 	}
 	return l.scratch, err
-}
-
-// putSelfOnPath makes `gobstopper show`, which a marker tells the agent to run, mean this program.
-func (l *Launch) putSelfOnPath() {
-	found, _ := exec.LookPath("gobstopper")
-	onPath, _ := os.Stat(found)
-	if self, err := os.Stat(l.options.Self); err != nil || os.SameFile(onPath, self) {
-		return
-	}
-	l.selfDir = l.folderWithSelf()
-	l.env.set("PATH", l.withSelf(l.env.get("PATH")))
-}
-
-// folderWithSelf prefers a folder with only a link to this program, which hides no other program on the PATH.
-func (l *Launch) folderWithSelf() string {
-	own := filepath.Dir(l.options.Self)
-	if runtime.GOOS == "windows" { // it seldom allows a link
-		return own
-	}
-	dir, err := l.scratchDir()
-	if err != nil {
-		return own
-	}
-	if err := os.Symlink(l.options.Self, filepath.Join(dir, "gobstopper")); err != nil {
-		return own
-	}
-	return dir
-}
-
-func (l *Launch) withSelf(path string) string {
-	return l.selfDir + string(os.PathListSeparator) + strings.TrimPrefix(path, l.selfDir+string(os.PathListSeparator))
-}
-
-// home is the folder that a variable names, or else a folder in the user's home.
-func (l *Launch) home(variable, standard string) string {
-	user, _ := os.UserHomeDir() // a client with no home has no settings there
-	return cmp.Or(l.env.get(variable), filepath.Join(user, standard))
 }
 
 func (l *Launch) wireOther(context.Context) error {

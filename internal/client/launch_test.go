@@ -37,6 +37,11 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 	for name, text := range files {
 		f.write(name, strings.ReplaceAll(text, "$HOME", home))
 	}
+	for name, dir := range map[string]*string{"claude": &claudeManagedDir, "codex": &codexSystemDir, "opencode": &opencodeManagedDir} {
+		usual := *dir
+		t.Cleanup(func() { *dir = usual })
+		*dir = filepath.Join(home, "etc", name)
+	}
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", filepath.Join(home, "bin"))
 	t.Chdir(filepath.Join(home, "project"))
@@ -53,7 +58,8 @@ func (f *fixture) write(name, text string) {
 func (f *fixture) try(argv ...string) (*Launch, error) {
 	f.routes = nil
 	return Prepare(f.Context(), Options{
-		Argv: argv, Env: f.env, Self: filepath.Join(f.home, "bin", "gobstopper"), MCP: f.mcp,
+		Argv: argv, Env: append([]string{"PATH=" + os.Getenv("PATH")}, f.env...),
+		Self: filepath.Join(f.home, "bin", "gobstopper"), MCP: f.mcp,
 		Setenv: func(name, value string) error { f.adopted.set(name, value); return nil },
 		Serve: func(route Route) (string, bool, error) {
 			f.routes = append(f.routes, route)
@@ -79,24 +85,60 @@ func (f *fixture) expect(routes ...Route) {
 	}
 }
 
+// expectNotice checks that a launch has one notice, which holds this text, or none if the text is "".
+func (f *fixture) expectNotice(l *Launch, text string) {
+	f.Helper()
+	if text == "" && len(l.Notices) > 0 || text != "" && (len(l.Notices) != 1 || !strings.Contains(l.Notices[0], text)) {
+		f.Errorf("the notices are %q, want %q", l.Notices, text)
+	}
+}
+
+// settingsOf reads the --settings that Claude Code is given.
+func (f *fixture) settingsOf(l *Launch) object {
+	f.Helper()
+	given, err := readClaudeSettingsFlag(l.args)
+	if err != nil {
+		f.Fatal(err)
+	}
+	return given.settings
+}
+
 const claudeGateway = `{"env":{"ANTHROPIC_BASE_URL":"https://gateway.example/a"}}`
 
-func TestClaudesArgumentsStayAsTheyAreWhereTheEnvironmentIsEnough(t *testing.T) {
-	f := newFixture(t, map[string]string{"project/mine.json": `{"model":"opus"}`})
-	l := f.prepare("claude", "--settings", "mine.json", "--", "--settings={")
+func TestTheBaseURLStaysOutOfSettingsWhereTheEnvironmentIsEnough(t *testing.T) {
+	f := newFixture(t, nil)
+	l := f.prepare("claude", "--", "--settings={")
 	f.expect(Route{API: Anthropic})
-	if len(l.args) != 4 || l.args[1] != "mine.json" || l.env.get(anthropicURL) != "http://proxy1" || l.env.get("ENABLE_TOOL_SEARCH") != "true" {
+	if len(l.args) != 4 || f.settingsOf(l)["env"] != nil || l.env.get(anthropicURL) != "http://proxy1" {
 		t.Errorf("%q with %q", l.args, l.env)
 	}
 }
 
 func TestInlineSettingsAreMergedInPlace(t *testing.T) {
 	f := newFixture(t, map[string]string{".claude/settings.json": "\ufeff" + claudeGateway})
-	l := f.prepare("claude", "-c", `--settings={"big":12345678901234567890,"env":{"A":"b"}}`, "hello")
+	l := f.prepare("claude", "-c", `--settings={"big":12345678901234567890,"env":{"A":"b"},"hooks":{"PreToolUse":[{"matcher":"mine"}]}}`, "hello")
 	f.expect(Route{API: Anthropic, Gateway: "https://gateway.example/a"})
-	want := arguments{"-c", "--settings", `{"big":12345678901234567890,"env":{"A":"b","ANTHROPIC_BASE_URL":"http://proxy1"}}`, "hello"}
-	if !slices.Equal(l.args, want) || l.scratch != "" {
+	const start = `{"big":12345678901234567890,"env":{"A":"b","ANTHROPIC_BASE_URL":"http://proxy1"},"hooks":{"PreToolUse":[{"matcher":"mine"},{"matcher":"Bash"`
+	if len(l.args) != 4 || !strings.HasPrefix(l.args[2], start) || l.args[3] != "hello" || l.scratch != "" {
 		t.Errorf("%q, with files in %q", l.args, l.scratch)
+	}
+}
+
+func TestACommandThatMustComeFirstGetsNoFlags(t *testing.T) {
+	f := newFixture(t, nil)
+	if l := f.prepare("claude", "attach", "x"); !slices.Equal(l.args, arguments{"attach", "x"}) {
+		t.Errorf("the arguments are %q", l.args)
+	}
+}
+
+func TestSandboxPathsKeepTheirPlaceInTheMergedFile(t *testing.T) {
+	f := newFixture(t, map[string]string{
+		"mine.json": `{"sandbox":{"credentials":{"files":[{"mode":"deny","path":"key"}]},"filesystem":{"denyRead":["./a","~/b","/c"]}}}`,
+	})
+	got := string(f.settingsOf(f.prepare("claude", "--settings", "../mine.json"))["sandbox"])
+	want := fmt.Sprintf(`{"credentials":{"files":[{"mode":"deny","path":"%s/key"}]},"filesystem":{"denyRead":["%[1]s/a","~/b","/c"]}}`, f.home)
+	if got != want {
+		t.Errorf("the sandbox's settings are %s", got)
 	}
 }
 
@@ -161,23 +203,8 @@ func TestCodexsLayersAreReadInOrder(t *testing.T) {
 
 	l := f.prepare("codex", "-c", "a=1", "exec", "-c", "openai_base_url=http://flag", "hello")
 	f.expect(Route{OpenAI, "http://flag", false}, Route{OpenAI, "http://own", true})
-	if want := `-c openai_base_url="http://proxy1" -c model_providers.own.base_url="http://proxy2" hello`; strings.Join(l.args[5:], " ") != want {
+	if want := `-c openai_base_url="http://proxy1" -c model_providers.own.base_url="http://proxy2"`; strings.Join(l.args[5:9], " ") != want {
 		t.Errorf("the arguments are %q", l.args)
-	}
-	if l := f.prepare("codex", "-c", "model_provider=ollama"); len(l.Notices) != 1 {
-		t.Errorf("the notices for a provider that can't be routed are %q", l.Notices)
-	}
-}
-
-func TestCodexsCommandsFindThisProgramBeforeTheUsersOwnPath(t *testing.T) {
-	f := newFixture(t, map[string]string{".codex/config.toml": "shell_environment_policy.set.PATH = '/mine'"})
-	if l := f.prepare("codex"); strings.Contains(strings.Join(l.args, " "), "PATH") {
-		t.Errorf("with gobstopper on the PATH: %q", l.args)
-	}
-	f.write("other/codex", "")
-	t.Setenv("PATH", filepath.Join(f.home, "other"))
-	if l := f.prepare("codex"); !slices.Contains(l.args, `shell_environment_policy.set.PATH="`+l.scratch+`:/mine"`) {
-		t.Errorf("without it: %q", l.args)
 	}
 }
 

@@ -3,6 +3,8 @@ package client
 import (
 	"bytes"
 	"encoding/json"
+	"os"
+	"path/filepath"
 )
 
 // object is a user's JSON settings. Whatever is not set here stays as it was written.
@@ -15,7 +17,17 @@ func parseObject(data []byte) (object, error) {
 		return o, nil
 	}
 	err := json.Unmarshal(data, &o)
+	if o == nil { // the text was null
+		o = object{}
+	}
 	return o, err
+}
+
+// readObject reads a client's JSON file. A client does without one that it can't read, and says so itself.
+func readObject(path ...string) object {
+	data, _ := os.ReadFile(filepath.Join(path...))
+	o, _ := parseObject(data)
+	return o
 }
 
 // member is the object under a key, or an empty one.
@@ -42,6 +54,13 @@ func (o object) set(value any, path ...string) {
 		value = member
 	}
 	o[path[0]] = json.RawMessage(encode(value))
+}
+
+// extend adds to the end of the list at a path, which it makes if there is none.
+func (o object) extend(value any, path ...string) {
+	var list []json.RawMessage
+	o.get(&list, path...)
+	o.set(append(list, json.RawMessage(encode(value))), path...)
 }
 
 // encode is for strings, lists and objects, with which it can't fail. A JSON string or list of strings is TOML too.

@@ -89,8 +89,11 @@ func (l *Launch) opencodeRoutes(ctx context.Context) (map[string]Route, error) {
 			routes[id] = route
 		}
 	}
-	if _, routed := routes[chosen]; len(routes) == 0 || chosen != "" && !routed {
-		l.noticef("warning: opencode's provider is routed through the proxy only if its options.baseURL is in opencode's settings.")
+	for _, id := range opencodeProvidersInUse(models) {
+		_, routed := routes[id]
+		if reason := l.opencodeBypass(id, routed); reason != "" {
+			l.warnOfBypass(reason)
+		}
 	}
 	return routes, nil
 }

@@ -11,60 +11,149 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// supervise starts the client and waits for it. The two share a process group, so that the client keeps the terminal.
+// job is this process and the client. They share a process group, so that the client keeps the terminal, and the
+// signals of the terminal and of the shell reach both. But a shell watches only this process. So it never stops on
+// a signal of its own: it stops when the client has stopped, and once it is continued it sees that the client is too.
+type job struct {
+	client *os.Process
+	// changed gets SIGCHLD, continued SIGCONT, asked SIGTSTP, and others the signals that are only passed on.
+	changed, continued, asked, others chan os.Signal
+}
+
+// supervise starts the client and waits for it.
 func supervise(start func() (*os.Process, error)) (int, error) {
-	signals := make(chan os.Signal, 8)
-	for _, s := range []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTSTP, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2} {
-		if !signal.Ignored(s) { // under nohup, the client is to ignore it too
-			signal.Notify(signals, s)
-		}
+	j := job{
+		changed:   make(chan os.Signal, 1),
+		continued: make(chan os.Signal, 1),
+		asked:     make(chan os.Signal, 1),
+		others:    make(chan os.Signal, 8),
 	}
-	defer close(signals)
-	defer signal.Stop(signals)
+	for _, channel := range []chan os.Signal{j.changed, j.continued, j.asked, j.others} {
+		defer signal.Stop(channel)
+	}
+	signal.Notify(j.changed, unix.SIGCHLD)
+	signal.Notify(j.continued, unix.SIGCONT)
+	notifyUnlessIgnored(j.asked, unix.SIGTSTP)
+	notifyUnlessIgnored(j.others, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2)
 	client, err := start()
 	if err != nil {
 		return 0, err
 	}
-	go func() {
-		for s := range signals {
-			hasKey := s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP
-			if !hasKey || !inForeground() {
-				_ = client.Signal(s) // it may have just ended
-			}
-		}
-	}()
-	return wait(client)
+	j.client = client
+	// The whole group gets these when the client uses the terminal from the background. Had they been ignored
+	// before its start, the client would ignore them too.
+	signal.Ignore(unix.SIGTTIN, unix.SIGTTOU)
+	return j.wait()
 }
 
-func wait(client *os.Process) (int, error) {
+// notifyUnlessIgnored leaves an ignored signal alone, so that under nohup the client ignores it too.
+func notifyUnlessIgnored(channel chan<- os.Signal, signals ...os.Signal) {
+	for _, s := range signals {
+		if !signal.Ignored(s) {
+			signal.Notify(channel, s)
+		}
+	}
+}
+
+// wait takes one event at a time. It asks for the client's state only when it is about to act on it, since the
+// report of a stop is worthless once the client has been continued.
+func (j *job) wait() (int, error) {
 	for {
+		select {
+		case s := <-j.others:
+			j.forward(s)
+		case s := <-j.asked:
+			j.forward(s)
+		case s := <-j.continued:
+			j.forward(s)
+		case <-j.changed:
+		}
 		var status syscall.WaitStatus
-		_, err := syscall.Wait4(client.Pid, &status, syscall.WUNTRACED, nil)
+		reported, err := syscall.Wait4(j.client.Pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil)
 		switch {
-		case errors.Is(err, unix.EINTR):
 		case err != nil:
 			return 0, err
+		case reported == 0:
 		case status.Exited():
 			return status.ExitStatus(), nil
 		case status.Signaled():
 			return 128 + int(status.Signal()), nil
-		case inForeground():
-			// The client has suspended itself, and the shell takes the terminal back only when this process stops.
-			if err := unix.Kill(os.Getpid(), unix.SIGSTOP); err != nil {
+		default:
+			if err := j.followStop(status.StopSignal()); err != nil {
 				return 0, err
 			}
 		}
 	}
 }
 
-// inForeground reports whether this process group has the terminal, whose keys then signal the client by themselves.
-func inForeground() bool {
+// forward passes a signal on, unless it is of a key that the terminal has sent to the client as well.
+func (j *job) forward(s os.Signal) {
+	hasKey := s == unix.SIGINT || s == unix.SIGQUIT || s == unix.SIGTSTP
+	if hasKey && terminalPlace() == foreground {
+		return
+	}
+	_ = j.client.Signal(s) // it may have just ended
+}
+
+// followStop answers a stop of the client, which this signal caused.
+func (j *job) followStop(cause syscall.Signal) error {
+	place := terminalPlace()
+	wantedTerminal := cause == unix.SIGTTIN || cause == unix.SIGTTOU
+	switch {
+	case place == noTerminal, os.Getpid() == 1:
+		// No shell is waiting to take a terminal back, and a container's first process can't stop itself.
+		return nil
+	case wantedTerminal && place == foreground:
+		// `fg` came after the client's stop and before ours. The shell took the job for running, and sent no SIGCONT.
+		return unix.Kill(0, unix.SIGCONT)
+	}
+	if err := j.suspend(); err != nil {
+		return err
+	}
+	select {
+	case <-j.asked: // it is the one that stopped the client, and would stop it again
+	default:
+	}
+	j.forward(unix.SIGCONT) // in case only this process was continued
+	return nil
+}
+
+// suspend stops this process, and returns once it has been continued. It is the only place where this process stops.
+func (j *job) suspend() error {
+	select {
+	case <-j.continued: // the job has been continued already
+		return nil
+	default:
+	}
+	if err := unix.Kill(os.Getpid(), unix.SIGSTOP); err != nil {
+		return err
+	}
+	<-j.continued // this thread may run on for a moment before the process stops
+	return nil
+}
+
+// place is where this process group stands with its terminal.
+type place int
+
+const (
+	noTerminal place = iota
+	background
+	foreground
+)
+
+func terminalPlace() place {
 	terminal, err := os.Open("/dev/tty")
 	if err != nil {
-		return false
+		return noTerminal
 	}
 	defer func() { _ = terminal.Close() }()
-	foreground, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
-	own, _ := unix.Getpgid(0)
-	return err == nil && foreground == own
+	owner, ownerErr := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
+	own, ownErr := unix.Getpgid(0)
+	switch {
+	case errors.Join(ownerErr, ownErr) != nil:
+		return noTerminal
+	case owner == own:
+		return foreground
+	}
+	return background
 }

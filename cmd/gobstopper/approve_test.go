@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/gobstopper/gobstopper/internal/client"
+)
+
+// The hook has a list of flags of its own. A new flag of show or search must join that list, or this test's.
+func TestTheHookApprovesEveryFlagThatOnlyReads(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for gobstopper is not a program there")
+	}
+	writes := map[string]bool{"--image": true, "--image-number": true}
+	dir := t.TempDir()
+	self := filepath.Join(dir, "gobstopper")
+	if err := os.WriteFile(self, nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for name, usages := range map[string]string{"show": new(app).showCommand().Flags().FlagUsages(), "search": new(app).searchCommand().Flags().FlagUsages()} {
+		for usage := range strings.Lines(usages) {
+			written, _, _ := strings.Cut(usage[strings.Index(usage, "--"):], "  ") // "--limit int", or "--json"
+			call := fmt.Sprintf(`{"tool_name":"Bash","tool_input":{"command":"gobstopper %s abc %s"}}`, name, written)
+			var answer strings.Builder
+			err := client.AnswerClaudeHook(strings.NewReader(call), &answer, self, dir)
+			if approved := answer.Len() > 0; err != nil || approved == writes[strings.Fields(written)[0]] {
+				t.Errorf("%s %s is approved: %v, %v", name, written, approved, err)
+			}
+		}
+	}
+}
