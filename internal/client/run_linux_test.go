@@ -142,6 +142,19 @@ func TestSuspendThenBackgroundThenForeground(t *testing.T) {
 	})
 }
 
+// A client that is quick to use the terminal after `bg` has SIGTTOU sent to the group, which discards a SIGCONT that is still pending.
+func TestALostContinueLeavesNothingStopped(t *testing.T) {
+	asShell(t, true, func(s shell) {
+		for range 5 {
+			s.send("kill -STOP $$")
+			s.awaitStop()
+			s.check(unix.Kill(s.job, unix.SIGCONT))
+			s.check(unix.Kill(s.job, unix.SIGTTOU))
+			s.awaitAnswer()
+		}
+	})
+}
+
 func TestAClientThatStopsAloneInTheBackgroundIsFollowed(t *testing.T) {
 	asShell(t, true, func(s shell) {
 		s.check(unix.IoctlSetPointerInt(0, unix.TIOCSPGRP, os.Getpid()))

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -128,7 +129,13 @@ func (j *job) suspend() error {
 	if err := unix.Kill(os.Getpid(), unix.SIGSTOP); err != nil {
 		return err
 	}
-	<-j.continued // this thread may run on for a moment before the process stops
+	// This thread may run on for a moment before the process stops, so it waits. SIGCONT alone won't do for that:
+	// the kernel discards it if SIGTTOU follows at once, as it does when the client wants the terminal after `bg`.
+	const longestMoment = 250 * time.Millisecond
+	select {
+	case <-j.continued:
+	case <-time.After(longestMoment):
+	}
 	return nil
 }
 
