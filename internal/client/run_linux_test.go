@@ -29,7 +29,7 @@ type shell struct {
 }
 
 func asShell(t *testing.T, withTerminal bool, test func(shell)) {
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // it ends a test that hangs, and measures nothing
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // it ends a test that hangs, and measures nothing
 	defer cancel()
 	next := exec.CommandContext(ctx, os.Args[0], "-test.run=^"+t.Name()+"$")
 	switch os.Getenv(roleVariable) {
@@ -145,6 +145,7 @@ func TestSuspendThenBackgroundThenForeground(t *testing.T) {
 // A client that is quick to use the terminal after `bg` has SIGTTOU sent to the group, which discards a SIGCONT that is still pending.
 func TestALostContinueLeavesNothingStopped(t *testing.T) {
 	asShell(t, true, func(s shell) {
+		s.check(unix.Setpriority(unix.PRIO_PGRP, s.job, 19)) // so that the job seldom runs between the two signals
 		for range 5 {
 			s.send("kill -STOP $$")
 			s.awaitStop()

@@ -19,6 +19,8 @@ type job struct {
 	client *os.Process
 	// changed gets SIGCHLD, continued SIGCONT, asked SIGTSTP, and others the signals that are only passed on.
 	changed, continued, asked, others chan os.Signal
+	// clientStopped is what the client last reported. wasContinued is set if this process was continued after that.
+	clientStopped, wasContinued bool
 }
 
 // supervise starts the client and waits for it.
@@ -56,35 +58,65 @@ func notifyUnlessIgnored(channel chan<- os.Signal, signals ...os.Signal) {
 	}
 }
 
-// wait takes one event at a time. It asks for the client's state only when it is about to act on it, since the
-// report of a stop is worthless once the client has been continued.
+// wait acts on the client's latest report, and when there is none waits for a signal. It never keeps a report
+// across a wait, since that of a stop is worthless once the client has been continued.
 func (j *job) wait() (int, error) {
 	for {
-		select {
-		case s := <-j.others:
-			j.forward(s)
-		case s := <-j.asked:
-			j.forward(s)
-		case s := <-j.continued:
-			j.forward(s)
-		case <-j.changed:
-		}
 		var status syscall.WaitStatus
-		reported, err := syscall.Wait4(j.client.Pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil)
+		reported, err := syscall.Wait4(j.client.Pid, &status, unix.WUNTRACED|unix.WCONTINUED|unix.WNOHANG, nil)
 		switch {
 		case err != nil:
 			return 0, err
 		case reported == 0:
+			j.passOnContinue()
+			j.awaitSignal()
+			continue
 		case status.Exited():
 			return status.ExitStatus(), nil
-		case status.Signaled():
+		case status.Signaled() && status.Signal() != unix.SIGCONT: // FreeBSD reports a continue so
 			return 128 + int(status.Signal()), nil
-		default:
-			if err := j.followStop(status.StopSignal()); err != nil {
+		}
+		cause := stopSignal(status)
+		j.clientStopped = cause != 0
+		j.wasContinued = false
+		if j.clientStopped {
+			if err := j.followStop(cause); err != nil {
 				return 0, err
 			}
 		}
 	}
+}
+
+// stopSignal is the signal that stopped a process, or 0 if the report is that it was continued.
+// On macOS, the methods of WaitStatus take a stop by SIGSTOP for a continue, and a continue for a stop.
+func stopSignal(status syscall.WaitStatus) syscall.Signal {
+	const stopped = 0x7f
+	cause := syscall.Signal(status >> 8 & 0xff)
+	if status&0xff != stopped || cause == unix.SIGCONT {
+		return 0
+	}
+	return cause
+}
+
+func (j *job) awaitSignal() {
+	select {
+	case s := <-j.others:
+		j.forward(s)
+	case s := <-j.asked:
+		j.forward(s)
+	case <-j.continued:
+		j.wasContinued = true
+	case <-j.changed:
+	}
+}
+
+// passOnContinue continues the client if only this process was continued. A client that has reported anything
+// since got the group's SIGCONT, and a second one could undo its next stop.
+func (j *job) passOnContinue() {
+	if j.wasContinued && j.clientStopped {
+		j.forward(unix.SIGCONT)
+	}
+	j.wasContinued = false
 }
 
 // forward passes a signal on, unless it is of a key that the terminal has sent to the client as well.
@@ -115,7 +147,7 @@ func (j *job) followStop(cause syscall.Signal) error {
 	case <-j.asked: // it is the one that stopped the client, and would stop it again
 	default:
 	}
-	j.forward(unix.SIGCONT) // in case only this process was continued
+	j.wasContinued = true
 	return nil
 }
 
