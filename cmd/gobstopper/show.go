@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -91,6 +92,11 @@ func printOutput(cmd *cobra.Command, ref string, output content.Output, request 
 	}
 	if _, err := io.WriteString(w, text); err != nil {
 		return err
+	}
+	hasNote := part.Next > 0 || len(output.Images) > 0
+	if hasNote && !isTerminal(w) {
+		// Codex reads the two streams apart and joins them as they come, which would put the note in the middle of the text.
+		time.Sleep(50 * time.Millisecond)
 	}
 	if part.Beyond {
 		notice(cmd, "Nothing is there: the text has %s in %s.", termtext.Plural(len(output.Text), "byte"), termtext.Plural(page.CountLines(output.Text), "line"))

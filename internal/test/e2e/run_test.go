@@ -237,7 +237,7 @@ func TestRunRegistersTheMCPServer(t *testing.T) {
 				codex:    {Name: "exec", Custom: true, Input: "text(await tools.mcp__gobstopper__search(" + query + "))"},
 				opencode: {Name: "gobstopper_search", Input: query},
 			}[c]
-			line := strings.Replace(cutting, " -- ", " --mcp -- ", 1) + map[*client]string{claude: "claude --allowedTools=mcp__gobstopper", codex: "codex", opencode: "opencode"}[c]
+			line := strings.Replace(cutting, " -- ", " --mcp -- ", 1) + u.name
 			turn := u.talk(line, append(u.overfull()[:20], step{Calls: []providertest.Call{search}})...)
 			if found := turn.sent().Only(providertest.ToolResult)[20].Text; !strings.Contains(found, "row 77: nothing unusual") {
 				t.Errorf("the search gave %.400q", found)
