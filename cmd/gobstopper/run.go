@@ -24,6 +24,8 @@ func (a *app) runCommand() *cobra.Command {
 		Long: "Starts the client behind a proxy of its own, which replaces stale tool output in the requests that it\n" +
 			"sends. The client's saved history and its settings files are not changed. Requests go on to the gateway\n" +
 			"or provider that the client is set to use, unless an upstream flag names another.\n\n" +
+			"Behind a proxy, Claude Code does not fetch its organisation's managed settings, and Codex ignores a\n" +
+			"workspace's region. A warning comes first where that can apply.\n\n" +
 			"The exit status is the client's.",
 		Example: "gobstopper run -- claude\ngobstopper run -- codex resume --last\n\n" +
 			"# Let the agent search what was cut\ngobstopper run --mcp -- claude\n\n" +
