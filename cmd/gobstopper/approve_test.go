@@ -4,12 +4,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/client"
 )
+
+// flagInUsage matches "--limit int" or "--json".
+var flagInUsage = regexp.MustCompile(`--[\w-]+( \w+)?`)
 
 // The hook has a list of flags of its own. A new flag of show or search must join that list, or this test's.
 func TestTheHookApprovesEveryFlagThatOnlyReads(t *testing.T) {
@@ -24,7 +28,7 @@ func TestTheHookApprovesEveryFlagThatOnlyReads(t *testing.T) {
 	}
 	for name, usages := range map[string]string{"show": new(app).showCommand().Flags().FlagUsages(), "search": new(app).searchCommand().Flags().FlagUsages()} {
 		for usage := range strings.Lines(usages) {
-			written, _, _ := strings.Cut(usage[strings.Index(usage, "--"):], "  ") // "--limit int", or "--json"
+			written := flagInUsage.FindString(usage)
 			call := fmt.Sprintf(`{"tool_name":"Bash","tool_input":{"command":"gobstopper %s abc %s"}}`, name, written)
 			var answer strings.Builder
 			err := client.AnswerClaudeHook(strings.NewReader(call), &answer, self, dir)

@@ -29,6 +29,11 @@ type shell struct {
 }
 
 func asShell(t *testing.T, withTerminal bool, test func(shell)) {
+	if os.Getenv(roleVariable) == "job" {
+		client := Launch{program: "sh"}
+		client.args = arguments{"-c", `while read -r line; do eval "$line"; echo $$; done`}
+		os.Exit(must(client.Run()))
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // it ends a test that hangs, and measures nothing
 	defer cancel()
 	next := exec.CommandContext(ctx, os.Args[0], "-test.run=^"+t.Name()+"$")
@@ -57,10 +62,6 @@ func asShell(t *testing.T, withTerminal bool, test func(shell)) {
 		if status := s.awaitChange(); status.ExitStatus() != 7 {
 			t.Errorf("the job's status is %#x, want an exit with 7", status)
 		}
-	case "job":
-		client := Launch{program: "sh"}
-		client.args = arguments{"-c", `while read -r line; do eval "$line"; echo $$; done`}
-		os.Exit(must(client.Run()))
 	}
 }
 
