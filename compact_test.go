@@ -12,9 +12,11 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/gobstopper/gobstopper"
 	"github.com/gobstopper/gobstopper/archive"
+	internal "github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/sample"
 )
 
@@ -50,6 +52,38 @@ func expectFirstOutput(t *testing.T, store *archive.Archive, plan gobstopper.Pla
 	if got := must(store.Output(t.Context(), string(ref))); got != first.Output {
 		t.Errorf("the first marker's ref gives %.80q", got)
 	}
+}
+
+// prunedArchive prunes everything that it may between keeping an original and the publication of its copy.
+type prunedArchive struct {
+	*archive.Archive
+	pruner *internal.Archive
+}
+
+func (a prunedArchive) Keep(ctx context.Context, snapshot gobstopper.Snapshot) (string, error) {
+	id, err := a.Archive.Keep(ctx, snapshot)
+	ctx, cancel := context.WithTimeout(ctx, 200*time.Millisecond)
+	defer cancel()
+	_, _ = a.pruner.Prune(ctx, allButCopies()) // it should give up
+	return id, err
+}
+
+func allButCopies() internal.Retention {
+	exists := func(_, path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	return internal.Retention{Before: time.Now().AddDate(1, 0, 0), Exists: exists}
+}
+
+func TestAPruneCannotComeBetweenAnOriginalAndItsCopy(t *testing.T) {
+	dir := t.TempDir()
+	plan := must(gobstopper.PlanSession(t.Context(), writeSession(dir), gobstopper.DefaultSettings()))
+	store := prunedArchive{must(archive.Open(dir)), must(internal.Open(dir))}
+	defer func() { check(errors.Join(store.Close(), store.pruner.Close())) }()
+	made := must(gobstopper.Compact(t.Context(), plan, store, filepath.Join(dir, "copy.jsonl")))
+	must(store.pruner.Prune(t.Context(), allButCopies()))
+	expectFirstOutput(t, store.Archive, plan, made)
 }
 
 // ownArchive is a host's own.

@@ -16,12 +16,13 @@ import (
 
 // Keep stores a state of a session and returns its snapshot's id. When it returns, the snapshot is durable
 // and [Archive.Output] finds each of its originals. Keeping the same state again gives the same id.
+// The archive stays held until the copy that is being made, if any, is published.
 func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, error) {
 	release, err := a.Hold(ctx)
 	if err != nil {
 		return "", err
 	}
-	defer release()
+	defer releaseAfter(in.Published, release)
 	k := &snapshotWriter{writer: writer{archive: a, held: true}, files: map[Hash]chunkList{}}
 	s, err := k.snapshot(ctx, in)
 	if err != nil {
@@ -36,6 +37,18 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 		return "", err
 	}
 	return s.ID, nil
+}
+
+// releaseAfter calls release once published is closed, or at once if it is nil.
+func releaseAfter(published <-chan struct{}, release func()) {
+	if published == nil {
+		release()
+		return
+	}
+	go func() {
+		<-published
+		release()
+	}()
 }
 
 // snapshotWriter gathers the files of one snapshot.

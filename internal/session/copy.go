@@ -40,17 +40,14 @@ type Copy struct {
 
 // Archive stores the session as it is, and returns the snapshot's id.
 func (s *Session) Archive(ctx context.Context, store Store) (string, error) {
-	return s.archive(ctx, store, &Copy{}, nil)
-}
-
-func (s *Session) archive(ctx context.Context, store Store, made *Copy, originals []transcript.Original) (string, error) {
 	snapshot, err := s.Snapshot()
 	if err != nil {
 		return "", err
 	}
-	snapshot.Originals = originals
-	snapshot.CopyID = made.ID
-	snapshot.CopyPath = made.Path
+	return s.keep(ctx, store, snapshot)
+}
+
+func (s *Session) keep(ctx context.Context, store Store, snapshot transcript.Snapshot) (string, error) {
 	id, err := store.Keep(ctx, snapshot)
 	if err != nil {
 		return "", fmt.Errorf("can't archive the original: %w", err)
@@ -80,7 +77,10 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 		return nil, err
 	}
 	defer draft.Discard()
-	if err := compaction.Copy(ctx, made.ID, made.Title, now, &destination{draft, s, store, made}); err != nil {
+	published := make(chan struct{})
+	defer close(published)
+	to := &destination{Draft: draft, session: s, store: store, made: made, published: published}
+	if err := compaction.Copy(ctx, made.ID, made.Title, now, to); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
 	if out == "" {
@@ -115,6 +115,8 @@ type destination struct {
 	session *Session
 	store   Store
 	made    *Copy
+	// published is closed when WriteCopy returns.
+	published <-chan struct{}
 }
 
 func (d *destination) Written() (transcript.Doc, error) {
@@ -125,8 +127,16 @@ func (d *destination) Written() (transcript.Doc, error) {
 	return transcript.Doc{ReaderAt: d.File, Size: info.Size()}, nil
 }
 
-func (d *destination) Archive(ctx context.Context, originals []transcript.Original) (err error) {
-	d.made.Snapshot, err = d.session.archive(ctx, d.store, d.made, originals)
+func (d *destination) Archive(ctx context.Context, originals []transcript.Original) error {
+	snapshot, err := d.session.Snapshot()
+	if err != nil {
+		return err
+	}
+	snapshot.Originals = originals
+	snapshot.CopyID = d.made.ID
+	snapshot.CopyPath = d.made.Path
+	snapshot.Published = d.published
+	d.made.Snapshot, err = d.session.keep(ctx, d.store, snapshot)
 	return err
 }
 

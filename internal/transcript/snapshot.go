@@ -19,6 +19,9 @@ type Snapshot struct {
 	Originals []Original
 	// CopyID and CopyPath say which copy holds those markers, if one is being made.
 	CopyID, CopyPath string
+	// Published is closed once that copy exists or is given up. Until then nothing on disk
+	// shows that the snapshot is needed, so the archive must not let it be removed.
+	Published <-chan struct{}
 }
 
 // SideFile is a file that belongs to a session.
