@@ -125,6 +125,7 @@ linters:
           files: ["**/internal/archive/**", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/archive/dbfile
             - github.com/gobstopper/gobstopper/internal/content
             - github.com/gobstopper/gobstopper/internal/fileio
             - github.com/gobstopper/gobstopper/internal/jsonspan
@@ -218,6 +219,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/format
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan$
             - github.com/gobstopper/gobstopper/internal/session
             - github.com/gobstopper/gobstopper/internal/transcript
@@ -225,6 +227,7 @@ linters:
             - github.com/klauspost/compress
             - github.com/pelletier/go-toml/v2
             - golang.org/x/sync
+            - golang.org/x/sys/unix
         client:
           list-mode: strict
           files: ["**/internal/client/**", "!**/client/wording/*", "!$test"]

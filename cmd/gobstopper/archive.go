@@ -18,14 +18,14 @@ const minuteLayout = "2006-01-02 15:04"
 func (a *app) archiveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "archive",
-		Short: "Keep, list, check and remove snapshots of sessions",
+		Short: "Keep, list, check, repair and remove snapshots of sessions",
 		Long: "The archive holds snapshots of sessions and every output that was elided. It is in $XDG_DATA_HOME/gobstopper,\n" +
 			"by default ~/.local/share/gobstopper. Nothing in it expires by itself.",
 		Example: "# Keep every session, since clients delete old ones\ngobstopper archive add --all",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
-	cmd.AddCommand(a.archiveAddCommand(), archiveListCommand(), archiveCheckCommand(), a.archivePruneCommand(), archiveForgetCommand())
+	cmd.AddCommand(a.archiveAddCommand(), archiveListCommand(), archiveCheckCommand(), archiveRepairCommand(), a.archivePruneCommand(), archiveForgetCommand())
 	return cmd
 }
 
@@ -39,7 +39,7 @@ func allowNoArchive(cmd *cobra.Command, err error) error {
 }
 
 func withCheckHint(err error) error {
-	if errors.Is(err, archive.ErrDamaged) {
+	if errors.Is(err, archive.ErrDamaged) && !errors.Is(err, archive.ErrCorrupt) { // that one names its own way out
 		return fmt.Errorf("%w; `gobstopper archive check` says what that affects", err)
 	}
 	return err

@@ -35,16 +35,18 @@ func archiveCheckCommand() *cobra.Command {
 		default:
 			printCheck(cmd.OutOrStdout(), report)
 		}
+		printNotices(cmd, report.Notices)
 		if err == nil && len(report.Problems) > 0 {
-			return fmt.Errorf("%w: `gobstopper archive add` mends a snapshot whose session is still on disk, and `gobstopper archive forget` removes one", archive.ErrDamaged)
+			return fmt.Errorf("%w: `gobstopper archive repair` mends the database's own structure, `gobstopper archive add SESSION` "+
+				"a snapshot whose session is still on disk, and `gobstopper archive forget` removes one", archive.ErrDamaged)
 		}
 		return err
 	}
 	return cmd
 }
 
-func printCheck(w io.Writer, report archive.Report) {
-	for _, p := range report.Problems {
+func printProblems(w io.Writer, problems []archive.Problem) {
+	for _, p := range problems {
 		fmt.Fprintln(w, "damaged:", termtext.Line(p.Message))
 		if len(p.Snapshots) > 0 {
 			fmt.Fprintf(w, "  affects %s: %s\n", termtext.Plural(len(p.Snapshots), "snapshot"), termtext.Line(strings.Join(p.Snapshots, ", ")))
@@ -53,6 +55,10 @@ func printCheck(w io.Writer, report archive.Report) {
 			fmt.Fprintf(w, "  affects %s of the proxy: %v\n", termtext.Plural(len(p.Cuts), "cut"), p.Cuts)
 		}
 	}
+}
+
+func printCheck(w io.Writer, report archive.Report) {
+	printProblems(w, report.Problems)
 	fmt.Fprintf(w, "Checked %s, %s and %s (%s): %s.\n", termtext.Plural(report.Snapshots, "snapshot"), termtext.Plural(report.Cuts, "cut"),
 		termtext.Plural(report.Outputs, "output"), humanize.Bytes(uint64(report.Bytes)), termtext.Plural(len(report.Problems), "problem"))
 }

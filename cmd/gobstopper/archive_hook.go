@@ -9,7 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // hookTimeout is the longest that a client waits for the hook. What was stored by then is not stored again next time.
@@ -42,17 +44,29 @@ func (a *app) addFromHook(cmd *cobra.Command) error {
 	ctx, cancel := context.WithTimeoutCause(cmd.Context(), hookTimeout, fmt.Errorf("gave up after %v", hookTimeout))
 	defer cancel()
 	done := make(chan error, 1)
-	go func() {
-		name, err := session.NamedByHook(cmd.InOrStdin())
-		if err == nil {
-			_, err = a.addSessions(cmd, []string{name})
-		}
-		done <- err
-	}()
+	go func() { done <- a.addNamedByHook(ctx, cmd) }()
 	select {
 	case err := <-done:
 		return err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+func (a *app) addNamedByHook(ctx context.Context, cmd *cobra.Command) error {
+	name, err := session.NamedByHook(cmd.InOrStdin())
+	if err != nil {
+		return err
+	}
+	s, err := a.open(cmd, name, transcript.Options{})
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	return withArchive(ctx, openArchive, func(store *archive.Archive) error {
+		if _, err := s.ArchiveUnasked(ctx, store); err != nil {
+			return fmt.Errorf("%s: %w", s.Path, err)
+		}
+		return nil
+	})
 }

@@ -131,6 +131,9 @@ func archiveForgetCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withArchive(cmd.Context(), changeArchive, func(store *archive.Archive) error {
 			target, err := findSession(cmd, store, args[0])
+			if errors.Is(err, archive.ErrNotFound) {
+				return errors.Join(err, finishForget(cmd, store))
+			}
 			if err != nil {
 				return err
 			}
@@ -140,6 +143,7 @@ func archiveForgetCommand() *cobra.Command {
 					return errors.New("nothing was removed")
 				}
 			}
+			cacheErr := catalog.Forget(catalog.CachePath(), target.Is) // first, since the session's name may not outlive an interruption
 			done := progress(cmd, "Erasing")
 			forgotten, err := store.Forget(cmd.Context(), *target)
 			done()
@@ -147,13 +151,27 @@ func archiveForgetCommand() *cobra.Command {
 				return err
 			}
 			notices := forgetWarnings(forgotten)
-			if err := catalog.Forget(catalog.CachePath(), target.Is); err != nil {
-				notices = append(notices, "warning: its title may still be in list's cache; delete that file: "+err.Error())
+			for _, path := range store.Leftovers() {
+				notices = append(notices, "warning: "+path+", which a repair left, may still hold the session; delete it to erase that too")
+			}
+			if cacheErr != nil {
+				notices = append(notices, "warning: its title may still be in list's cache; delete that file: "+cacheErr.Error())
 			}
 			return reportRemoval(cmd, forgotten.Removal, true, *asJSON, notices...)
 		})
 	}
 	return cmd
+}
+
+// finishForget is for a name that stands for nothing, as it may once a forget has been interrupted.
+func finishForget(cmd *cobra.Command, store *archive.Archive) error {
+	done := progress(cmd, "Erasing")
+	finished, err := store.FinishForget(cmd.Context())
+	done()
+	if finished && err == nil {
+		notice(cmd, "An earlier forget had been interrupted. It is now finished.")
+	}
+	return err
 }
 
 // confirm asks a person at a terminal. A script is not asked.

@@ -24,6 +24,7 @@ import (
 const (
 	databaseName = "archive.db"
 	lockName     = "archive.lock"
+	upkeepName   = "upkeep.lock"
 	readOnly     = "_pragma=query_only(on)"
 )
 
@@ -33,6 +34,10 @@ var (
 	ErrNotFound = errors.New("not in the archive")
 	// ErrDamaged reports stored bytes that are missing or fail their hash.
 	ErrDamaged = errors.New("the archive is damaged")
+	// ErrCorrupt is an ErrDamaged in the database's own structure, which [Repair] mends.
+	ErrCorrupt = fmt.Errorf("%w: this file was cut short or overwritten; `gobstopper archive repair` saves what can still be read, and deletes nothing", ErrDamaged)
+	// ErrErased is an ErrNotFound for an output that Forget removed.
+	ErrErased error = erasedError{}
 	// ErrBusy reports that a context's deadline passed while another process had the archive locked.
 	ErrBusy   = errors.New("the archive is busy")
 	ErrErased = errors.New("erased")
@@ -46,6 +51,8 @@ var (
 type Archive struct {
 	dir string
 	db  *sql.DB
+	// format is the version that the database had once it was opened.
+	format int
 	// tx is set in the view of a transaction. See within.
 	tx *sql.Tx
 	// holds is the lock that Hold takes.
@@ -108,16 +115,23 @@ func create(dir string) error {
 		return err
 	}
 	for _, name := range []string{lockName, databaseName} {
-		// An existing file is not opened: closing it would drop this process's locks on it.
-		file, err := os.OpenFile(filepath.Join(dir, name), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-		if err == nil {
-			err = file.Close()
-		}
-		if err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := createEmpty(filepath.Join(dir, name)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// createEmpty does not open a file that exists: closing it would drop this process's locks on it.
+func createEmpty(path string) error {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 func open(ctx context.Context, dir, options string, prepare func(*Archive, context.Context) error) (*Archive, error) {

@@ -3,6 +3,7 @@ package archive
 import (
 	"fmt"
 	"testing"
+	"time"
 )
 
 func BenchmarkKeep(b *testing.B) {
@@ -18,9 +19,7 @@ func BenchmarkKeep(b *testing.B) {
 func BenchmarkGrowth(b *testing.B) {
 	a, s := openAt(b, b.TempDir()), newSample("grows", 100<<20)
 	keep := func() int64 {
-		in := s.snapshot()
-		in.Originals = nil
-		sure(a.Keep(b.Context(), in))
+		sure(a.Keep(b.Context(), s.added()))
 		return sizeOf(a)
 	}
 	first, last := keep(), int64(0)
@@ -48,4 +47,43 @@ func BenchmarkShow(b *testing.B) {
 			}
 		})
 	}
+}
+
+// BenchmarkUpkeep reports the longest that a proxy's write takes while another user of the archive does its upkeep.
+// The archive has 10 GB of sessions and 2 million outputs.
+func BenchmarkUpkeep(b *testing.B) {
+	const sessions, sessionSize = 100, 100 << 20
+	a := openAt(b, b.TempDir())
+	ctx := b.Context()
+	proxy := openAt(b, a.dir)
+	beside := func(name string, upkeep func()) {
+		b.Run(name, func(b *testing.B) {
+			done := make(chan struct{})
+			go func() {
+				defer close(done)
+				upkeep()
+			}()
+			var longest time.Duration
+			for {
+				select {
+				case <-done:
+					b.ReportMetric(float64(longest.Milliseconds()), "longest-ms")
+					return
+				case <-time.After(20 * time.Millisecond):
+				}
+				began := time.Now()
+				noError(b, proxy.ChangeState(ctx, Conversation{Session: "live"}, began, to(began.String())))
+				longest = max(longest, time.Since(began))
+			}
+		})
+	}
+	beside("add", func() {
+		for n := range sessions {
+			sure(a.Keep(ctx, newSample(fmt.Sprint(n), sessionSize).snapshot()))
+		}
+		b.Logf("the database has %d MB", sizeOf(a)/1e6)
+	})
+	beside("check", func() { sure(a.Check(ctx)) })
+	beside("forget", func() { sure(a.Forget(ctx, Session{ID: "0"})) })
+	beside("prune", func() { sure(a.Prune(ctx, everythingOld("live"))) })
 }

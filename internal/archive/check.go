@@ -17,6 +17,8 @@ type Report struct {
 	// Bytes is how much was decompressed and hashed.
 	Bytes    int64     `json:"bytes"`
 	Problems []Problem `json:"problems"`
+	// Notices say what could not be checked.
+	Notices []string `json:"notices,omitempty"`
 }
 
 // Problem is one piece of damage, with what it affects.
@@ -36,7 +38,7 @@ func (a *Archive) Check(ctx context.Context) (Report, error) {
 	c := &checker{archive: a, report: Report{Problems: []Problem{}}, problems: map[string]int{}}
 	c.checkDatabase(ctx)
 	// Outputs refer to files, so they are listed first: a writer that adds both meanwhile then can't make a file look missing.
-	outputs, err := a.outputRows(ctx, ``)
+	outputs, err := allOutputs.collect(ctx, a)
 	c.note(err)
 	c.inventory, err = a.inventory(ctx)
 	c.note(err)
@@ -92,12 +94,14 @@ func (c *checker) noteForFile(file Hash, err error) {
 }
 
 func (c *checker) checkDatabase(ctx context.Context) {
-	lines, err := collect(ctx, c.archive, scanOne[string], `PRAGMA integrity_check(20)`)
+	faults, err := c.archive.structuralFaults(ctx)
+	if errors.Is(err, errKeptChanging) {
+		c.report.Notices = append(c.report.Notices, "SQLite's own structures were not checked, because "+err.Error()+".")
+		return
+	}
 	c.note(err)
-	for _, line := range lines {
-		if line != "ok" {
-			c.note(damaged("SQLite finds: %s", line))
-		}
+	for _, fault := range faults {
+		c.note(damaged("SQLite finds: %s", fault))
 	}
 }
 

@@ -187,7 +187,7 @@ type cutRow struct {
 func scanCutRow(rows *sql.Rows, r *cutRow) error { return rows.Scan(&r.id, &r.hash, &r.record) }
 
 func (a *Archive) cutRows(ctx context.Context, after int64) ([]cutRow, error) {
-	return collect(ctx, a, scanCutRow, `SELECT id, hash, record FROM cuts WHERE id > ? ORDER BY id`, after)
+	return allCuts.collectAfter(ctx, a, []any{after})
 }
 
 func (r cutRow) decode() (Cut, error) {

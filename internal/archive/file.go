@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/binary"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -47,6 +48,10 @@ func (l chunkList) file() File {
 		f.Size += int64(c.size)
 	}
 	return f
+}
+
+func (l chunkList) startsWith(start chunkList) bool {
+	return len(start) <= len(l) && slices.Equal(l[:len(start)], start)
 }
 
 // insertFile returns the row of the file that has these chunks.

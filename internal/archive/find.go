@@ -59,7 +59,7 @@ func notFound(name string) error {
 // Find returns the snapshot that a name stands for. The id or path of a copy stands for the snapshot that
 // it was made from, and that of any other session for its last archived state. An id may be shortened.
 func (a *Archive) Find(ctx context.Context, name string) (Snapshot, error) {
-	rows, err := a.snapshotRows(ctx, newestFirst)
+	rows, err := a.newestSnapshotRows(ctx)
 	if err != nil {
 		return Snapshot{}, err
 	}
@@ -100,8 +100,8 @@ func (s Session) Is(id, path string) bool {
 
 // FindSession returns the archived or proxied session that has this id or path, or this snapshot. An id may be shortened.
 func (a *Archive) FindSession(ctx context.Context, name string) (Session, error) {
-	rows, err := a.snapshotRows(ctx, newestFirst)
-	conversations, conversationsErr := a.conversations(ctx)
+	rows, err := a.newestSnapshotRows(ctx)
+	conversations, conversationsErr := allConversations.collect(ctx, a)
 	if err := errors.Join(err, conversationsErr); err != nil {
 		return Session{}, err
 	}

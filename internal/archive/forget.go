@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Forgotten is what Forget removed, and what that leaves behind.
@@ -16,25 +17,61 @@ type Forgotten struct {
 	Related []Snapshot
 }
 
-// Forget removes every snapshot and cut of a session, whatever points at them. What it deletes is
-// overwritten, and the database is then rebuilt so that no page keeps a trace of it.
+// Forget removes every snapshot and cut of a session, whatever points at them, and overwrites every trace of them in the file.
+// The outputs that go with them are [ErrErased] from then on.
 func (a *Archive) Forget(ctx context.Context, session Session) (Forgotten, error) {
 	var f Forgotten
-	_, err := a.remove(ctx, func(v *inventory) *Removal {
+	err := a.remove(ctx, func(v *inventory) *Removal {
 		f = forget(v, session)
 		return f.Removal
 	})
 	if err != nil {
 		return Forgotten{}, err
 	}
-	if err := a.exec(ctx, `VACUUM`); err != nil {
-		return Forgotten{}, fmt.Errorf("the session was deleted, but the database could not be rebuilt, so traces such as its title may remain: %w", err)
-	}
 	return f, nil
+}
+
+// FinishForget removes what an interrupted Forget left once the session's name was gone, and reports whether there was one.
+func (a *Archive) FinishForget(ctx context.Context) (bool, error) {
+	unfinished, err := a.isForgetting(ctx)
+	if err != nil || !unfinished {
+		return false, err
+	}
+	return true, a.remove(ctx, func(v *inventory) *Removal {
+		r := newRemoval()
+		r.complete(v)
+		return r
+	})
+}
+
+// The table forgetting has a row from the start of a forget until a sweep, that one or a later, has scrubbed the file.
+
+func (a *Archive) isForgetting(ctx context.Context) (unfinished bool, err error) {
+	err = a.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM forgetting)`, &unfinished)
+	return unfinished, err
+}
+
+func (s *sweep) noteForgetting(ctx context.Context) error {
+	if !s.forgets {
+		return nil
+	}
+	return s.archive.exec(ctx, `INSERT INTO forgetting (began) VALUES (?)`, time.Now().UnixMilli())
+}
+
+func (s *sweep) finishForgetting(ctx context.Context) error {
+	unfinished, err := s.archive.isForgetting(ctx)
+	if err != nil || !unfinished {
+		return err
+	}
+	if err := s.archive.scrub(ctx); err != nil {
+		return fmt.Errorf("the session was deleted, but traces such as its title may remain: %w", err)
+	}
+	return s.archive.exec(ctx, `DELETE FROM forgetting`)
 }
 
 func forget(v *inventory, session Session) Forgotten {
 	f := Forgotten{Removal: newRemoval()}
+	f.forgets = true
 	var others []Snapshot
 	for _, s := range v.snapshots {
 		if session.Is(s.Session, s.Path) {
@@ -45,12 +82,12 @@ func forget(v *inventory, session Session) Forgotten {
 	}
 	for _, c := range v.conversations {
 		if session.Is(c.Session, "") {
-			f.conversations[c.key()] = true
+			f.conversations[c.key()] = c.used
 		}
 	}
 	for _, cut := range v.cuts {
 		if cut.damage == nil && session.Is(cut.Conversation.Session, "") {
-			f.cuts[cut.ID] = true
+			f.forgottenCuts[cut.ID] = true
 		}
 	}
 	for _, c := range v.copies {

@@ -3,6 +3,7 @@ package archive
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -60,11 +61,22 @@ func TestEveryReleasedVersionOpens(t *testing.T) {
 	}
 	for version := 1; version <= len(migrations); version++ {
 		dir := t.TempDir()
-		database := sure(sure(zstd.NewReader(nil)).DecodeAll(sure(os.ReadFile(frozenPath(version))), nil))
+		frozen, err := os.ReadFile(frozenPath(version))
+		if err != nil {
+			t.Fatalf("%v; -freeze writes it", err)
+		}
+		database := sure(sure(zstd.NewReader(nil)).DecodeAll(frozen, nil))
 		noError(t, os.WriteFile(filepath.Join(dir, databaseName), database, 0o600))
 		reader := sure(OpenReadOnly(dir))
 		wantFrozen(t, reader)
+		if _, err := reader.Output(t.Context(), "0000"); !errors.Is(err, ErrNotFound) {
+			t.Errorf("in version %d an unknown ref gives %v", version, err)
+		}
+		sure(reader.Prunable(t.Context(), nothingSurvives()))
 		noError(t, reader.Close())
+		if !bytes.Equal(sure(os.ReadFile(reader.Path())), database) {
+			t.Errorf("reading version %d changed it", version)
+		}
 
 		migrated := openAt(t, dir)
 		sure(migrated.Keep(t.Context(), newSample("new", 1000).snapshot()))

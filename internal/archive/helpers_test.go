@@ -48,6 +48,16 @@ func (s *sample) grow(size int) *sample {
 
 func (s *sample) doc() transcript.Doc { return transcript.FromBytes(s.data) }
 
+// added is the sample as `archive add` stores it: with no copy, and with all of its results.
+func (s *sample) added() transcript.Snapshot {
+	in := s.snapshot()
+	in.Originals = nil
+	for _, original := range s.originals {
+		in.Results = append(in.Results, original.Item)
+	}
+	return in
+}
+
 func (s *sample) snapshot() transcript.Snapshot {
 	return transcript.Snapshot{
 		Client: "claude", Format: "claude", Meta: transcript.Meta{ID: s.id, Title: "title of " + s.id},

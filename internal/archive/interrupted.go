@@ -18,7 +18,7 @@ func openRolledBack(ctx context.Context, dir string) (a *Archive, err error) {
 		return nil, err
 	}
 	// The journal goes first: with it, the database is good even if someone rolls it back meanwhile.
-	for _, name := range []string{databaseName + "-journal", databaseName} {
+	for _, name := range []string{databaseName + journalSuffix, databaseName} {
 		err = errors.Join(err, copyFile(filepath.Join(private, name), filepath.Join(dir, name)))
 	}
 	if err == nil {

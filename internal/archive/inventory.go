@@ -17,8 +17,12 @@ type inventory struct {
 	conversations []conversation
 	uses          []use
 	files         map[Hash]storedFile
-	// chunks gives each chunk's compressed size.
-	chunks map[Hash]int64
+	// chunks are in the order in which they were stored.
+	chunks []chunkRow
+
+	snapshotByID map[string]*Snapshot
+	// cutFiles gives the file of each cut.
+	cutFiles map[int64]Hash
 }
 
 // listedSnapshot is a snapshot, or what its row says about it if its record is damaged.
@@ -54,48 +58,75 @@ type use struct {
 	cut int64
 }
 
-func (a *Archive) conversations(ctx context.Context) ([]conversation, error) {
-	scan := func(rows *sql.Rows, c *conversation) error {
+type chunkRow struct {
+	rowid int64
+	hash  Hash
+	// stored is the compressed size.
+	stored int64
+}
+
+var allConversations = listing[conversation]{
+	query: `SELECT client, session, dir, used FROM conversations`,
+	scan: func(rows *sql.Rows, c *conversation) error {
 		var used int64
 		err := rows.Scan(&c.Client, &c.Session, &c.Dir, &used)
 		c.used = time.UnixMilli(used)
 		return err
-	}
-	return collect(ctx, a, scan, `SELECT client, session, dir, used FROM conversations`)
+	},
+	key:   `client, session`,
+	keyOf: func(c *conversation) []any { return []any{c.Client, c.Session} },
 }
 
-func (a *Archive) uses(ctx context.Context) ([]use, error) {
-	scan := func(rows *sql.Rows, u *use) error { return rows.Scan(&u.client, &u.session, &u.cut) }
-	return collect(ctx, a, scan, `SELECT client, session, cut FROM uses`)
+var allUses = listing[use]{
+	query: `SELECT client, session, cut FROM uses`,
+	scan:  func(rows *sql.Rows, u *use) error { return rows.Scan(&u.client, &u.session, &u.cut) },
+	key:   `client, session, cut`,
+	keyOf: func(u *use) []any { return []any{u.client, u.session, u.cut} },
 }
 
-func (a *Archive) filesAfter(ctx context.Context, id int64) ([]storedFile, error) {
-	scan := func(rows *sql.Rows, f *storedFile) error {
+var allCuts = listing[cutRow]{
+	query: `SELECT id, hash, record FROM cuts`,
+	scan:  func(rows *sql.Rows, r *cutRow) error { return rows.Scan(&r.id, &r.hash, &r.record) },
+	key:   `id`,
+	keyOf: func(r *cutRow) []any { return []any{r.id} },
+}
+
+var allFiles = listing[storedFile]{
+	query: `SELECT id, hash, chunks FROM files`,
+	scan: func(rows *sql.Rows, f *storedFile) error {
 		var list []byte
 		err := rows.Scan(&f.id, &f.hash, &list)
 		f.chunks = decodeChunks(list)
 		return err
-	}
-	return collect(ctx, a, scan, `SELECT id, hash, chunks FROM files WHERE id > ?`, id)
+	},
+	key:   `id`,
+	keyOf: func(f *storedFile) []any { return []any{f.id} },
+}
+
+var allChunks = listing[chunkRow]{
+	query: `SELECT rowid, hash, length(data) FROM chunks`,
+	scan:  func(rows *sql.Rows, c *chunkRow) error { return rows.Scan(&c.rowid, &c.hash, &c.stored) },
+	key:   `rowid`,
+	keyOf: func(c *chunkRow) []any { return []any{c.rowid} },
 }
 
 // inventory reads what refers to a thing before the thing itself, so a writer that adds
 // meanwhile can't make anything look missing. With an error it gives what it could read.
 func (a *Archive) inventory(ctx context.Context) (*inventory, error) {
-	v := &inventory{files: map[Hash]storedFile{}, chunks: map[Hash]int64{}}
-	var copiesErr, usesErr, conversationsErr error
+	v := &inventory{files: map[Hash]storedFile{}, snapshotByID: map[string]*Snapshot{}, cutFiles: map[int64]Hash{}}
+	var copiesErr, usesErr, conversationsErr, chunksErr error
 	v.copies, copiesErr = a.Copies(ctx)
-	v.uses, usesErr = a.uses(ctx)
-	v.conversations, conversationsErr = a.conversations(ctx)
+	v.uses, usesErr = allUses.collect(ctx, a)
+	v.conversations, conversationsErr = allConversations.collect(ctx, a)
 	snapshotsErr := v.readSnapshots(ctx, a)
 	cutsErr := v.readCuts(ctx, a)
 	filesErr := v.readFiles(ctx, a)
-	chunksErr := v.readChunks(ctx, a)
+	v.chunks, chunksErr = allChunks.collect(ctx, a)
 	return v, errors.Join(copiesErr, usesErr, conversationsErr, snapshotsErr, cutsErr, filesErr, chunksErr)
 }
 
 func (v *inventory) readSnapshots(ctx context.Context, a *Archive) error {
-	rows, err := a.snapshotRows(ctx, newestFirst)
+	rows, err := a.newestSnapshotRows(ctx)
 	for _, row := range rows {
 		s, damage := row.decode()
 		if damage != nil {
@@ -103,32 +134,25 @@ func (v *inventory) readSnapshots(ctx context.Context, a *Archive) error {
 			s.Path = row.path
 		}
 		v.snapshots = append(v.snapshots, listedSnapshot{s, damage})
+		v.snapshotByID[s.ID] = &s
 	}
 	return err
 }
 
 func (v *inventory) readCuts(ctx context.Context, a *Archive) error {
-	rows, err := a.cutRows(ctx, 0)
+	rows, err := allCuts.collect(ctx, a)
 	for _, row := range rows {
 		cut, damage := row.decode()
 		v.cuts = append(v.cuts, listedCut{cut, damage})
+		v.cutFiles[cut.ID] = cut.File.Hash
 	}
 	return err
 }
 
 func (v *inventory) readFiles(ctx context.Context, a *Archive) error {
-	files, err := a.filesAfter(ctx, 0)
+	files, err := allFiles.collect(ctx, a)
 	for _, f := range files {
 		v.files[f.hash] = f
-	}
-	return err
-}
-
-func (v *inventory) readChunks(ctx context.Context, a *Archive) error {
-	scan := func(rows *sql.Rows, c *chunk) error { return rows.Scan(&c.hash, &c.size) }
-	chunks, err := collect(ctx, a, scan, `SELECT hash, length(data) FROM chunks`)
-	for _, c := range chunks {
-		v.chunks[c.hash] = int64(c.size)
 	}
 	return err
 }
@@ -136,7 +160,7 @@ func (v *inventory) readChunks(ctx context.Context, a *Archive) error {
 // extends reports whether the file later starts with every chunk of earlier.
 func (v *inventory) extends(later, earlier File) bool {
 	long, short := v.files[later.Hash].chunks, v.files[earlier.Hash].chunks
-	return len(short) <= len(long) && slices.Equal(long[:len(short)], short) && short.file() == earlier && long.file() == later
+	return long.startsWith(short) && short.file() == earlier && long.file() == later
 }
 
 // supersedes reports whether later is a state of the same session that holds every byte of earlier.

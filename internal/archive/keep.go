@@ -33,7 +33,22 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 		return "", err
 	}
 	s.ID = hash.String()
-	if err := a.write(ctx, func(tx *sql.Tx) error { return k.commit(tx, s, record, in) }); err != nil {
+	if k.anyErased, err = a.anyErased(ctx); err != nil {
+		return "", err
+	}
+	outputs, err := k.outputsOf(ctx, in, s)
+	if err != nil {
+		return "", err
+	}
+	// A small snapshot takes one transaction. The stamp is last, since it says that nothing is missing.
+	const outputsPerStep = 256
+	steps := []func(*sql.Tx) error{func(tx *sql.Tx) error { return k.insertSnapshot(tx, s, record, in) }}
+	for batch := range slices.Chunk(outputs, outputsPerStep) {
+		steps = append(steps, func(tx *sql.Tx) error { return k.listOutputs(tx, s, batch) })
+	}
+	steps = append(steps, func(tx *sql.Tx) error { return insertStamp(tx, s.ID, in.Stamp) })
+	run := func(tx *sql.Tx, step func(*sql.Tx) error) error { return step(tx) }
+	if err := a.inBatches(ctx, a.transact, each(steps, run)); err != nil {
 		return "", err
 	}
 	return s.ID, nil
@@ -55,6 +70,10 @@ func releaseAfter(published <-chan struct{}, release func()) {
 type snapshotWriter struct {
 	writer
 	files map[Hash]chunkList
+	// docID is the row of the file in which the outputs lie, once that is stored.
+	docID int64
+	// anyErased is set if Forget has erased some output, which this snapshot may store again.
+	anyErased bool
 }
 
 func (k *snapshotWriter) snapshot(ctx context.Context, in transcript.Snapshot) (*Snapshot, error) {
@@ -132,21 +151,17 @@ func (k *snapshotWriter) sideFile(ctx context.Context, side transcript.SideFile,
 	return k.file(ctx, transcript.Doc{ReaderAt: opened, Size: info.Size()}, earlier)
 }
 
-func (k *snapshotWriter) commit(tx *sql.Tx, s *Snapshot, record []byte, in transcript.Snapshot) error {
+func (k *snapshotWriter) insertSnapshot(tx *sql.Tx, s *Snapshot, record []byte, in transcript.Snapshot) error {
 	if err := k.flush(tx); err != nil {
 		return err
 	}
-	places := make([]outputSpan, len(in.Originals))
-	for i, original := range in.Originals {
-		places[i] = outputSpan{original.Hash, original.Item.Span}
-	}
 	for _, file := range s.Files() {
 		id, err := insertFile(tx, k.files[file.Hash])
-		if err == nil && file == s.Doc {
-			err = insertOutputs(tx, id, file, places)
-		}
 		if err != nil {
 			return err
+		}
+		if file == s.Doc {
+			k.docID = id
 		}
 	}
 	now := time.Now().UnixMilli()
@@ -155,6 +170,21 @@ func (k *snapshotWriter) commit(tx *sql.Tx, s *Snapshot, record []byte, in trans
 		err = insertCopy(tx, Copy{ID: in.CopyID, Path: in.CopyPath, Snapshot: s.ID})
 	}
 	return err
+}
+
+func (k *snapshotWriter) listOutputs(tx *sql.Tx, s *Snapshot, outputs []outputSpan) error {
+	if err := insertOutputs(tx, k.docID, s.Doc, outputs); err != nil {
+		return err
+	}
+	if !k.anyErased {
+		return nil
+	}
+	for _, output := range outputs {
+		if err := unmarkIfStored(tx, output.hash); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // AddCopy records a copy that was made from a snapshot that is already stored.

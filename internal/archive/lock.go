@@ -79,16 +79,40 @@ func (a *Archive) Hold(ctx context.Context) (release func(), err error) {
 	return release, err
 }
 
-// excludeHolds fails if anybody holds the archive, and otherwise keeps it so until release is called.
-func (a *Archive) excludeHolds() (release func(), err error) {
-	return a.holds.try(exclusiveLock, "another gobstopper command, which may be suspended, to finish with the archive")
+// unheld runs work if nobody holds the archive, and lets nobody take hold of it meanwhile. It is one attempt.
+func (a *Archive) unheld(work func() error) error {
+	release, err := a.holds.try(exclusiveLock, "another gobstopper command, which may be suspended, to finish with the archive")
+	if err != nil {
+		return err
+	}
+	defer release()
+	return work()
 }
 
-// lockExclusive waits until nobody holds the archive, and keeps it so until release is called.
-func (a *Archive) lockExclusive(ctx context.Context) (release func(), err error) {
+// transactUnheld is one attempt at a write that nobody who holds the archive may see happen.
+func (a *Archive) transactUnheld(change func(*sql.Tx) error) error {
+	return a.unheld(func() error { return a.transact(change) })
+}
+
+// lockUpkeep makes prunes, forgets and repairs take turns. Nothing else waits for it.
+func (a *Archive) lockUpkeep(ctx context.Context) (release func(), err error) {
+	if err := createEmpty(filepath.Join(a.dir, upkeepName)); err != nil {
+		return nil, err
+	}
+	lock, err := openLockFile(a.dir, upkeepName)
+	if err != nil {
+		return nil, err
+	}
+	var unlock func()
 	err = a.retry(ctx, func() error {
-		release, err = a.excludeHolds()
+		unlock, err = lock.try(exclusiveLock, "another prune, forget or repair, which may be suspended, to finish")
 		return err
 	})
-	return release, err
+	if err != nil {
+		return nil, errors.Join(err, lock.db.Close())
+	}
+	return func() {
+		unlock()
+		_ = lock.db.Close() // nothing was written
+	}, nil
 }

@@ -59,32 +59,59 @@ func insertOutputs(tx *sql.Tx, id int64, file File, places []outputSpan) error {
 
 type outputRow struct {
 	outputSpan
+	fileID int64
+	// file is zero if no file has that id.
 	file Hash
 }
 
+var allOutputs = listing[outputRow]{
+	query: `SELECT o.hash, o.file, f.hash, o.start, o.length FROM outputs o LEFT JOIN files f ON f.id = o.file`,
+	scan: func(rows *sql.Rows, r *outputRow) error {
+		return rows.Scan(&r.hash, &r.fileID, &r.file, &r.span.Off, &r.span.Len)
+	},
+	key:   `o.hash, o.file`,
+	keyOf: func(r *outputRow) []any { return []any{r.hash[:], r.fileID} },
+}
+
+// outputRows is for a query that picks few rows.
 func (a *Archive) outputRows(ctx context.Context, clauses string, args ...any) ([]outputRow, error) {
-	scan := func(rows *sql.Rows, r *outputRow) error { return rows.Scan(&r.hash, &r.file, &r.span.Off, &r.span.Len) }
-	return collect(ctx, a, scan, `SELECT o.hash, f.hash, o.start, o.length FROM outputs o LEFT JOIN files f ON f.id = o.file `+clauses, args...)
+	return collect(ctx, a, allOutputs.scan, allOutputs.query+" "+clauses, args...)
 }
 
 // Output returns the output whose hash starts with the hexadecimal digits of ref.
 func (a *Archive) Output(ctx context.Context, ref string) (Output, error) {
+	return a.OutputReader().Output(ctx, ref)
+}
+
+// OutputReader looks up many outputs, which is quicker if those of one file come in their order there. It is not safe for concurrent use.
+type OutputReader struct {
+	archive *Archive
+	// doc reads the file that was used last.
+	file Hash
+	doc  transcript.Doc
+}
+
+// OutputReader returns a reader for calls that all have one context.
+func (a *Archive) OutputReader() *OutputReader { return &OutputReader{archive: a} }
+
+// Output is [Archive.Output].
+func (r *OutputReader) Output(ctx context.Context, ref string) (Output, error) {
 	low, high, ok := hashRange(ref)
 	if !ok {
 		return Output{}, fmt.Errorf("%q is %w: a marker's ref is %d to 64 hexadecimal digits", ref, ErrNotFound, shortestPrefix)
 	}
-	rows, err := a.outputRows(ctx, `WHERE o.hash BETWEEN ? AND ? ORDER BY o.hash`, low[:], high[:])
+	rows, err := r.archive.outputRows(ctx, `WHERE o.hash BETWEEN ? AND ? ORDER BY o.hash`, low[:], high[:])
 	switch {
 	case err != nil:
 		return Output{}, err
 	case len(rows) == 0:
-		return Output{}, fmt.Errorf("output %s is %w", ref, ErrNotFound)
+		return Output{}, r.archive.whyMissing(ctx, ref, low, high)
 	case rows[0].hash != rows[len(rows)-1].hash:
 		return Output{}, fmt.Errorf("several outputs start with %s, among them %x and %x; give more digits", ref, rows[0].hash[:], rows[len(rows)-1].hash[:])
 	case rows[0].hash.compare(low) < 0 || rows[0].hash.compare(high) > 0:
 		return Output{}, damaged("the list of outputs is out of order")
 	}
-	return a.firstIntact(ctx, rows)
+	return r.firstIntact(ctx, rows)
 }
 
 // OutputByHash returns the output that has this hash.
@@ -93,9 +120,9 @@ func (a *Archive) OutputByHash(ctx context.Context, hash [32]byte) (Output, erro
 }
 
 // firstIntact reads an output from the first of its places that is not damaged.
-func (a *Archive) firstIntact(ctx context.Context, rows []outputRow) (output Output, err error) {
+func (r *OutputReader) firstIntact(ctx context.Context, rows []outputRow) (output Output, err error) {
 	for _, row := range rows {
-		output, err = a.readOutput(ctx, row)
+		output, err = r.read(ctx, row)
 		if !errors.Is(err, ErrDamaged) {
 			break
 		}
@@ -106,12 +133,16 @@ func (a *Archive) firstIntact(ctx context.Context, rows []outputRow) (output Out
 	return output, err
 }
 
-func (a *Archive) readOutput(ctx context.Context, row outputRow) (Output, error) {
-	doc, err := a.Read(ctx, row.file)
-	if err != nil {
-		return Output{}, err
+func (r *OutputReader) read(ctx context.Context, row outputRow) (Output, error) {
+	if r.doc.ReaderAt == nil || r.file != row.file {
+		doc, err := r.archive.Read(ctx, row.file)
+		if err != nil {
+			return Output{}, err
+		}
+		r.file = row.file
+		r.doc = doc
 	}
-	return row.read(doc)
+	return row.read(r.doc)
 }
 
 func (p outputSpan) read(doc transcript.Doc) (Output, error) {

@@ -31,14 +31,23 @@ func (a *Archive) Prunable(ctx context.Context, keep Retention) (*Removal, error
 // Prune removes old snapshots, the cuts of conversations that ended, and what interrupted writes left.
 // It keeps every snapshot that a surviving copy's markers point into.
 func (a *Archive) Prune(ctx context.Context, keep Retention) (*Removal, error) {
-	return a.remove(ctx, keep.choose)
+	var r *Removal
+	err := a.remove(ctx, func(v *inventory) *Removal {
+		r = keep.choose(v)
+		return r
+	})
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (keep Retention) choose(v *inventory) *Removal {
 	r := newRemoval()
+	r.exists = keep.Exists
 	for _, c := range v.conversations {
 		if keep.Now.Sub(c.used) > ConversationLife && !keep.Exists(c.Session, "") {
-			r.conversations[c.key()] = true
+			r.conversations[c.key()] = c.used
 		}
 	}
 	staying := map[string]bool{}

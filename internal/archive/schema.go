@@ -9,6 +9,8 @@ import (
 // applicationID marks the database as ours. It spells "gobs".
 const applicationID = 0x676f6273
 
+const pageSize = 8192
+
 // migrations[n] takes an archive from version n to version n+1. A released step never changes.
 var migrations = []string{`
 CREATE TABLE chunks (
@@ -59,7 +61,24 @@ CREATE TABLE uses (
 	cut     INTEGER NOT NULL,
 	PRIMARY KEY (client, session, cut)
 ) WITHOUT ROWID;
-`, `CREATE TABLE erased (hash BLOB PRIMARY KEY) WITHOUT ROWID;` + cutLookupSchema}
+`, `
+CREATE INDEX snapshots_by_session ON snapshots (session);
+CREATE INDEX copies_by_snapshot ON copies (snapshot);
+CREATE INDEX uses_by_cut ON uses (cut);
+CREATE TABLE stamps (
+	snapshot TEXT PRIMARY KEY,
+	stamp    BLOB NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE erased (
+	hash BLOB PRIMARY KEY
+) WITHOUT ROWID;
+CREATE TABLE forgetting (
+	began INTEGER NOT NULL
+);
+` + cutLookupSchema}
+
+// formatWithErased is the first format that has the table erased. A reader does not migrate, so it may meet an earlier one.
+const formatWithErased = 2
 
 // version reads the format's version, which is 0 for an empty database.
 func (a *Archive) version(ctx context.Context) (int, error) {
@@ -83,16 +102,18 @@ func (a *Archive) readable(ctx context.Context) error {
 	if err == nil && version == 0 {
 		return fmt.Errorf("%w in %s", ErrNoArchive, a.dir)
 	}
+	a.format = version
 	return err
 }
 
 func (a *Archive) migrate(ctx context.Context) error {
+	a.format = len(migrations)
 	version, err := a.version(ctx)
 	if err != nil || version == len(migrations) {
 		return err
 	}
 	if version == 0 {
-		if err := a.exec(ctx, `PRAGMA page_size = 8192; PRAGMA auto_vacuum = incremental`); err != nil {
+		if err := a.exec(ctx, fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA auto_vacuum = incremental`, pageSize)); err != nil {
 			return err
 		}
 	}

@@ -1,11 +1,14 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -64,18 +67,38 @@ func (s *Snapshot) Lineage() string {
 type Copy struct{ ID, Path, Snapshot string }
 
 type snapshotRow struct {
+	rowid             int64
 	id, session, path string
 	added             int64
 	record            []byte
 }
 
-const newestFirst = `ORDER BY added DESC, rowid DESC`
+var allSnapshots = listing[snapshotRow]{
+	query: `SELECT rowid, id, session, path, added, record FROM snapshots`,
+	scan: func(rows *sql.Rows, r *snapshotRow) error {
+		return rows.Scan(&r.rowid, &r.id, &r.session, &r.path, &r.added, &r.record)
+	},
+	key:   `rowid`,
+	keyOf: func(r *snapshotRow) []any { return []any{r.rowid} },
+}
 
+// snapshotRows is for a query that picks few rows.
 func (a *Archive) snapshotRows(ctx context.Context, clauses string, args ...any) ([]snapshotRow, error) {
-	scan := func(rows *sql.Rows, r *snapshotRow) error {
-		return rows.Scan(&r.id, &r.session, &r.path, &r.added, &r.record)
+	return collect(ctx, a, allSnapshots.scan, allSnapshots.query+" "+clauses, args...)
+}
+
+// newestSnapshotRows lists every row, the last archived first.
+func (a *Archive) newestSnapshotRows(ctx context.Context) ([]snapshotRow, error) {
+	rows, err := allSnapshots.collect(ctx, a)
+	// A snapshot that is archived again moves to the end of the table, so it may have been read twice.
+	latest := map[string]snapshotRow{}
+	for _, row := range rows {
+		latest[row.id] = row
 	}
-	return collect(ctx, a, scan, `SELECT id, session, path, added, record FROM snapshots `+clauses, args...)
+	newestFirst := func(a, b snapshotRow) int {
+		return cmp.Or(cmp.Compare(b.added, a.added), cmp.Compare(b.rowid, a.rowid))
+	}
+	return slices.SortedFunc(maps.Values(latest), newestFirst), err
 }
 
 func (r snapshotRow) decode() (Snapshot, error) {
@@ -90,7 +113,7 @@ func (r snapshotRow) decode() (Snapshot, error) {
 
 // Snapshots lists the snapshots, the last archived first. With an error that is [ErrDamaged] it still gives those that are intact.
 func (a *Archive) Snapshots(ctx context.Context) ([]Snapshot, error) {
-	rows, err := a.snapshotRows(ctx, newestFirst)
+	rows, err := a.newestSnapshotRows(ctx)
 	return decodeAll(rows, snapshotRow.decode, err)
 }
 
@@ -120,8 +143,24 @@ func (a *Archive) Snapshot(ctx context.Context, id string) (Snapshot, error) {
 	return rows[0].decode()
 }
 
+type copyRow struct {
+	rowid int64
+	Copy
+}
+
+var allCopies = listing[copyRow]{
+	query: `SELECT rowid, id, path, snapshot FROM copies`,
+	scan:  func(rows *sql.Rows, c *copyRow) error { return rows.Scan(&c.rowid, &c.ID, &c.Path, &c.Snapshot) },
+	key:   `rowid`,
+	keyOf: func(c *copyRow) []any { return []any{c.rowid} },
+}
+
 // Copies lists the copies that were made, the newest first.
 func (a *Archive) Copies(ctx context.Context) ([]Copy, error) {
-	scan := func(rows *sql.Rows, c *Copy) error { return rows.Scan(&c.ID, &c.Path, &c.Snapshot) }
-	return collect(ctx, a, scan, `SELECT id, path, snapshot FROM copies ORDER BY rowid DESC`)
+	rows, err := allCopies.collect(ctx, a)
+	var copies []Copy
+	for _, row := range slices.Backward(rows) {
+		copies = append(copies, row.Copy)
+	}
+	return copies, err
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"modernc.org/sqlite"
@@ -44,10 +45,10 @@ func (a *Archive) transact(change func(*sql.Tx) error) error {
 	return tx.Commit()
 }
 
-// exec runs a statement that can't be part of a transaction.
-func (a *Archive) exec(ctx context.Context, statement string) error {
+// exec runs a statement by itself.
+func (a *Archive) exec(ctx context.Context, statement string, args ...any) error {
 	return a.paced(ctx, func() error {
-		_, err := a.db.Exec(statement)
+		_, err := a.db.Exec(statement, args...)
 		return err
 	})
 }
@@ -107,6 +108,19 @@ func (a *Archive) queryRow(ctx context.Context, query string, into ...any) error
 	return err
 }
 
+// execAll runs statements that take the same arguments.
+func execAll(tx *sql.Tx, args []any, statements ...string) error {
+	for _, statement := range statements {
+		if _, err := tx.Exec(statement, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// placeholders is a list of n parameters, of which there is at least one.
+func placeholders(n int) string { return "?" + strings.Repeat(", ?", n-1) }
+
 func scanOne[T any](rows *sql.Rows, value *T) error { return rows.Scan(value) }
 
 func damaged(format string, args ...any) error {
@@ -134,7 +148,9 @@ func (a *Archive) explain(err error) error {
 	case code == sqlite3.SQLITE_READONLY_ROLLBACK:
 		return fmt.Errorf("%s: %w", a.Path(), errInterrupted)
 	case isCorrupt(err):
-		return damaged("%s: %v", a.Path(), err)
+		return fmt.Errorf("%s: %w", a.Path(), ErrCorrupt)
+	case code == sqlite3.SQLITE_READONLY_DBMOVED:
+		return fmt.Errorf("%s was moved or replaced while it was open; try again: %w", a.Path(), err)
 	case code == sqlite3.SQLITE_FULL:
 		return fmt.Errorf("%s: the disk is full; free some space and try again: %w", a.Path(), err)
 	}

@@ -38,8 +38,8 @@ func (c claudeClient) find() ([]Entry, error) {
 
 // sideFiles lists the folder named after the session, which holds large outputs and subagents' transcripts.
 // A file that a person named may share its name with any folder, so beside one only the client's own subfolders count.
-func (claudeClient) sideFiles(s *Session) ([]transcript.SideFile, error) {
-	folder, ok := strings.CutSuffix(s.Path, ".jsonl")
+func (claudeClient) sideFiles(path string) ([]transcript.SideFile, error) {
+	folder, ok := strings.CutSuffix(path, ".jsonl")
 	if !ok {
 		return nil, nil
 	}

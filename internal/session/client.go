@@ -16,6 +16,9 @@ type Homes struct {
 	Claude, Codex, Devin string
 	// DevinReader links SQLite, so the caller supplies it. Without one, Devin's store is not read.
 	DevinReader DevinReader
+
+	// listings is set by [Homes.Remembering].
+	listings *listings
 }
 
 // recogniser is a format that can tell its own files.
@@ -30,7 +33,7 @@ type client interface {
 	format() recogniser
 	// find lists the client's sessions without opening them.
 	find() ([]Entry, error)
-	sideFiles(s *Session) ([]transcript.SideFile, error)
+	sideFiles(path string) ([]transcript.SideFile, error)
 	running(s *Session) bool
 	// place returns a fresh id for a copy, and the path at which the client will find it, or "" if it would find none.
 	place(s *Session, now time.Time) (id, path string, err error)
@@ -46,7 +49,7 @@ func (h Homes) clients() []client {
 	return []client{
 		atifClient{}, // first, since it alone can tell its files without reading a line whole
 		claudeClient{locate(h.Claude, "CLAUDE_CONFIG_DIR", ".claude")},
-		codexClient{locate(h.Codex, "CODEX_HOME", ".codex")},
+		h.codex(),
 		h.devin(),
 	}
 }

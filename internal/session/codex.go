@@ -19,9 +19,11 @@ import (
 
 type codexClient struct{ home }
 
-func (codexClient) name() string                                      { return "codex" }
-func (codexClient) format() recogniser                                { return codex.Format{} }
-func (codexClient) sideFiles(*Session) ([]transcript.SideFile, error) { return nil, nil }
+func (h Homes) codex() codexClient { return codexClient{locate(h.Codex, "CODEX_HOME", ".codex")} }
+
+func (codexClient) name() string                                    { return "codex" }
+func (codexClient) format() recogniser                              { return codex.Format{} }
+func (codexClient) sideFiles(string) ([]transcript.SideFile, error) { return nil, nil }
 
 // find lists each session by its newest file. A rewind starts a new file, which inherits from the one before.
 func (c codexClient) find() ([]Entry, error) {

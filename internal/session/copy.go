@@ -38,12 +38,30 @@ type Copy struct {
 	Notices []string
 }
 
-// Archive stores the session as it is, and returns the snapshot's id.
+// Archive stores the session as it is, and returns the snapshot's id. The markers of its copies resolve from then on.
 func (s *Session) Archive(ctx context.Context, store Store) (string, error) {
+	return s.ArchiveStamped(ctx, store, transcript.Stamp{})
+}
+
+// ArchiveStamped is Archive, with the stamp that [Homes.Stamp] gave before the session was opened.
+func (s *Session) ArchiveStamped(ctx context.Context, store Store, stamp transcript.Stamp) (string, error) {
 	snapshot, err := s.Snapshot()
 	if err != nil {
 		return "", err
 	}
+	if len(s.Findings.Fatal()) == 0 { // a fork's missing parent may come back, which no stamp would show
+		snapshot.Stamp = stamp
+	}
+	return s.keep(ctx, store, snapshot)
+}
+
+// ArchiveUnasked is Archive for a hook. It revives no marker, so an output that a person erased stays so.
+func (s *Session) ArchiveUnasked(ctx context.Context, store Store) (string, error) {
+	snapshot, err := s.Snapshot()
+	if err != nil {
+		return "", err
+	}
+	snapshot.Results = nil
 	return s.keep(ctx, store, snapshot)
 }
 

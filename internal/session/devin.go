@@ -30,14 +30,14 @@ type DevinReader interface {
 // atifClient stands for any agent that exports ATIF. It has no folder, and resumes nothing.
 type atifClient struct{}
 
-func (atifClient) name() string                                      { return "atif" }
-func (atifClient) format() recogniser                                { return atif.Format{} }
-func (atifClient) find() ([]Entry, error)                            { return nil, nil }
-func (atifClient) sideFiles(*Session) ([]transcript.SideFile, error) { return nil, nil }
-func (atifClient) running(*Session) bool                             { return false }
-func (atifClient) register(transcript.Copy) error                    { return nil }
-func (atifClient) resume(*Session, string, string) []string          { return nil }
-func (atifClient) compact(*Session) ([]string, string)               { return nil, "" }
+func (atifClient) name() string                                    { return "atif" }
+func (atifClient) format() recogniser                              { return atif.Format{} }
+func (atifClient) find() ([]Entry, error)                          { return nil, nil }
+func (atifClient) sideFiles(string) ([]transcript.SideFile, error) { return nil, nil }
+func (atifClient) running(*Session) bool                           { return false }
+func (atifClient) register(transcript.Copy) error                  { return nil }
+func (atifClient) resume(*Session, string, string) []string        { return nil }
+func (atifClient) compact(*Session) ([]string, string)             { return nil, "" }
 
 func (atifClient) place(*Session, time.Time) (id, path string, err error) {
 	return uuid.NewString(), "", nil

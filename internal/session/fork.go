@@ -58,15 +58,20 @@ func (s *Session) inherit(h Homes, fork transcript.Doc, base *transcript.Base, s
 
 // findParent looks for the file with this id among Codex's, and then, whatever its name, beside the fork.
 func (s *Session) findParent(h Homes, id string) (Entry, transcript.Meta, bool) {
-	baseID := func(name string) string { return parseRollout(name).base() }
-	known, _ := s.client.(codexClient).rollouts(baseID) // what can't be listed is not found
+	if entry, meta, found := s.pickParent(h, id, h.rolloutsByBase()[id]); found {
+		return entry, meta, true
+	}
 	beside, _ := findFiles(s.Client(), filepath.Dir(s.Path), 1, func(name string) string {
 		if strings.Contains(name, ".jsonl") {
 			return cmp.Or(baseID(name), id)
 		}
 		return ""
 	})
-	for _, entry := range append(known, beside...) {
+	return s.pickParent(h, id, beside)
+}
+
+func (s *Session) pickParent(h Homes, id string, candidates []Entry) (Entry, transcript.Meta, bool) {
+	for _, entry := range candidates {
 		if entry.ID != id || entry.Path == s.Path {
 			continue
 		}
@@ -75,4 +80,18 @@ func (s *Session) findParent(h Homes, id string) (Entry, transcript.Meta, bool) 
 		}
 	}
 	return Entry{}, transcript.Meta{}, false
+}
+
+func baseID(name string) string { return parseRollout(name).base() }
+
+func (h Homes) rolloutsByBase() map[string][]Entry {
+	if h.listings != nil {
+		return h.listings.rollouts()
+	}
+	entries, _ := h.codex().rollouts(baseID) // what can't be listed is not found
+	byBase := map[string][]Entry{}
+	for _, entry := range entries {
+		byBase[entry.ID] = append(byBase[entry.ID], entry)
+	}
+	return byBase
 }

@@ -6,14 +6,36 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
+// listings is what would otherwise be read again for each session that is opened.
+type listings struct {
+	titles func() map[string]string
+	// rollouts gives Codex's files by the id with which another file inherits from them.
+	rollouts func() map[string][]Entry
+}
+
+// Remembering returns homes for opening many sessions in a row. They read the clients' indexes and folders only once.
+func (h Homes) Remembering() Homes {
+	fresh := h
+	h.listings = &listings{titles: sync.OnceValue(fresh.Titles), rollouts: sync.OnceValue(fresh.rolloutsByBase)}
+	return h
+}
+
 // Titles returns, by session id, the titles that are kept outside the sessions' own files, as Codex's are.
 func (h Homes) Titles() map[string]string { return h.titlesOf("") }
 
-// titlesOf decodes only the records that hold this id, since `archive add --all` asks for each of thousands of sessions.
+func (h Homes) titleOf(id string) string {
+	if h.listings != nil {
+		return h.listings.titles()[id]
+	}
+	return h.titlesOf(id)[id]
+}
+
+// titlesOf decodes only the records that hold this id.
 func (h Homes) titlesOf(id string) map[string]string {
 	titles := map[string]string{}
 	for _, c := range h.clients() {
@@ -37,7 +59,7 @@ func (h Homes) titlesOf(id string) map[string]string {
 func (h Homes) OpenTitled(entry Entry, options transcript.Options) (*Session, error) {
 	s, err := h.Open(entry, options)
 	if err == nil {
-		s.Meta.Title = cmp.Or(h.titlesOf(s.Meta.ID)[s.Meta.ID], s.Meta.Title)
+		s.Meta.Title = cmp.Or(h.titleOf(s.Meta.ID), s.Meta.Title)
 	}
 	return s, err
 }

@@ -130,9 +130,9 @@ func (s *Session) Compact() (argv []string, then string) { return s.client.compa
 
 // Snapshot describes the session as it is now, for the archive.
 func (s *Session) Snapshot() (transcript.Snapshot, error) {
-	side, err := s.client.sideFiles(s)
+	side, err := s.client.sideFiles(s.Path)
 	return transcript.Snapshot{
-		Client: s.Client(), Format: s.Format.Name(), Meta: s.Meta, Path: s.Path, Side: side,
+		Client: s.Client(), Format: s.Format.Name(), Meta: s.Meta, Path: s.Path, Side: side, Results: s.elidable(),
 		Source: s.files[0].source.doc(), Doc: s.Doc, Derived: len(s.files) > 1 || s.files[0].derived(),
 	}, err
 }

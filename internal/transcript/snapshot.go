@@ -17,12 +17,19 @@ type Snapshot struct {
 	Side []SideFile
 	// Originals are the outputs that a copy's markers stand for. Their spans are in Doc.
 	Originals []Original
+	// Results are all of the results in Doc that any copy may have elided. Their markers resolve once the snapshot is kept.
+	Results []*Item
+	// Stamp is what the session's files looked like before they were read, if that is known.
+	Stamp Stamp
 	// CopyID and CopyPath say which copy holds those markers, if one is being made.
 	CopyID, CopyPath string
 	// Published is closed once that copy exists or is given up. Until then nothing on disk
 	// shows that the snapshot is needed, so the archive must not let it be removed.
 	Published <-chan struct{}
 }
+
+// Stamp sums up what can be learnt about a session without reading it, and changes whenever the session does. Zero is no stamp.
+type Stamp [32]byte
 
 // SideFile is a file that belongs to a session.
 type SideFile struct {
