@@ -21,6 +21,8 @@ type repairReport struct {
 	LostSnapshots snapshotList `json:"lost_snapshots"`
 	// Orphans are the paths of the copies whose snapshot was lost.
 	Orphans []string `json:"orphaned_copies"`
+	// Recovered counts the snapshots that were made for files whose record was lost.
+	Recovered int `json:"recovered"`
 }
 
 func archiveRepairCommand() *cobra.Command {
@@ -68,6 +70,7 @@ func newRepairReport(r archive.Repaired) repairReport {
 		DamagedTables: append([]string{}, r.Tables...),
 		LostSnapshots: listSnapshots(r.LostSnapshots),
 		Orphans:       []string{},
+		Recovered:     r.Recovered,
 	}
 	report.Problems = append([]archive.Problem{}, r.Problems...)
 	for _, c := range r.Orphans {
@@ -88,10 +91,13 @@ func (r repairReport) print(w io.Writer) {
 		fmt.Fprintln(w, termtext.Line(fmt.Sprintf("lost: snapshot %s of %s", s.ID, s.Path)))
 	}
 	for _, path := range r.Orphans {
-		fmt.Fprintln(w, "lost: the snapshot behind the copy", termtext.Line(path))
+		fmt.Fprintln(w, "lost: the record of where this copy came from:", termtext.Line(path))
 	}
 	if len(r.DamagedTables) > 0 {
 		fmt.Fprintf(w, "lost: an unknown number of rows of these tables: %s\n", strings.Join(r.DamagedTables, ", "))
+	}
+	if r.Recovered > 0 {
+		fmt.Fprintf(w, "recovered: %s of which the name was lost; `gobstopper archive list` shows each as a snapshot\n", termtext.Plural(r.Recovered, "file"))
 	}
 	printProblems(w, r.Problems)
 	holds := fmt.Sprintf("%s, %s and %s", termtext.Plural(r.Snapshots, "snapshot"), termtext.Plural(r.Cuts, "cut"), termtext.Plural(r.Outputs, "output"))

@@ -50,9 +50,9 @@ func BenchmarkShow(b *testing.B) {
 }
 
 // BenchmarkUpkeep reports the longest that a proxy's write takes while another user of the archive does its upkeep.
-// The archive has 10 GB of sessions and 2 million outputs.
+// The archive has 5 GB of sessions and a million outputs. Run it with -benchtime 1x.
 func BenchmarkUpkeep(b *testing.B) {
-	const sessions, sessionSize = 100, 100 << 20
+	const sessions, sessionSize = 50, 100 << 20
 	a := openAt(b, b.TempDir())
 	ctx := b.Context()
 	proxy := openAt(b, a.dir)

@@ -164,11 +164,16 @@ func (k *snapshotWriter) insertSnapshot(tx *sql.Tx, s *Snapshot, record []byte, 
 			k.docID = id
 		}
 	}
-	now := time.Now().UnixMilli()
-	_, err := tx.Exec(`INSERT OR REPLACE INTO snapshots (id, session, path, added, record) VALUES (?, ?, ?, ?, ?)`, s.ID, s.Session, s.Path, now, record)
+	err := insertRecord(tx, s, record)
 	if err == nil && (in.CopyID != "" || in.CopyPath != "") {
 		err = insertCopy(tx, Copy{ID: in.CopyID, Path: in.CopyPath, Snapshot: s.ID})
 	}
+	return err
+}
+
+func insertRecord(tx *sql.Tx, s *Snapshot, record []byte) error {
+	now := time.Now().UnixMilli()
+	_, err := tx.Exec(`INSERT OR REPLACE INTO snapshots (id, session, path, added, record) VALUES (?, ?, ?, ?, ?)`, s.ID, s.Session, s.Path, now, record)
 	return err
 }
 

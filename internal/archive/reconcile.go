@@ -14,6 +14,8 @@ type Losses struct {
 	LostSnapshots []Snapshot
 	// Orphans are the copies whose snapshot is gone.
 	Orphans []Copy
+	// Recovered counts the files that survived their record, each of which is now a snapshot of the client "recovered".
+	Recovered int
 }
 
 // reconcile makes salvaged rows agree with each other, by dropping those that refer only to what was lost.
@@ -39,17 +41,29 @@ func (a *Archive) reconcile(ctx context.Context, losses *Losses) error {
 		}
 	}
 	losses.Orphans = slices.DeleteFunc(slices.Clone(v.copies), func(c Copy) bool { return staying[c.Snapshot] })
-	return a.write(ctx, func(tx *sql.Tx) error {
+	// What an unfinished forget left has no record either, and must not come back.
+	forgetting, err := a.isForgetting(ctx)
+	if err != nil {
+		return err
+	}
+	recovers := !forgetting && (slices.Contains(losses.Tables, "snapshots") || slices.Contains(losses.Tables, "cuts"))
+	named := v.namedFiles()
+	return a.write(ctx, func(tx *sql.Tx) (err error) {
 		for _, s := range losses.LostSnapshots {
 			if _, err := tx.Exec(`DELETE FROM snapshots WHERE id = ?`, s.ID); err != nil {
 				return err
 			}
 		}
 		for _, f := range v.files {
-			if len(f.chunks) == 0 || anyStored(f.chunks) {
-				continue
+			switch {
+			case len(f.chunks) == 0:
+			case !anyStored(f.chunks):
+				_, err = tx.Exec(`DELETE FROM files WHERE id = ?`, f.id)
+			case recovers && !named[f.hash] && f.chunks.file().Hash == f.hash:
+				losses.Recovered++
+				err = insertRecovered(tx, f.chunks.file())
 			}
-			if _, err := tx.Exec(`DELETE FROM files WHERE id = ?`, f.id); err != nil {
+			if err != nil {
 				return err
 			}
 		}
@@ -62,6 +76,30 @@ func (a *Archive) reconcile(ctx context.Context, losses *Losses) error {
 			`DELETE FROM copies WHERE snapshot NOT IN (SELECT id FROM snapshots)`,
 			`DELETE FROM uses WHERE cut NOT IN (SELECT id FROM cuts)`)
 	})
+}
+
+func (v *inventory) namedFiles() map[Hash]bool {
+	named := map[Hash]bool{}
+	for _, s := range v.snapshots {
+		for _, f := range s.Files() {
+			named[f.Hash] = true
+		}
+	}
+	for _, file := range v.cutFiles {
+		named[file] = true
+	}
+	return named
+}
+
+// insertRecovered gives a file a record of its own, so that it can be searched and restored, and the next prune keeps it.
+func insertRecovered(tx *sql.Tx, file File) error {
+	s := &Snapshot{Client: "recovered", Session: "recovered-" + file.Hash.String(), Title: "Recovered by a repair", Source: file, Doc: file}
+	record, hash, err := encodeRecord(s)
+	if err != nil {
+		return err
+	}
+	s.ID = hash.String()
+	return insertRecord(tx, s, record)
 }
 
 // restoreUses gives a cut whose uses were lost back to the conversation that made it, or the next prune would remove it.

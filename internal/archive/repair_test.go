@@ -88,20 +88,29 @@ func TestRepairSavesEveryRowIfOnlyTheFirstPageIsLost(t *testing.T) {
 	}
 }
 
-func TestRepairFindsThePagesBelowALostOne(t *testing.T) {
-	t.Parallel()
-	a, sessions := filled(t)
+// repairedWithoutRoot overwrites the root page of a table in a copy of the archive, and repairs that.
+func repairedWithoutRoot(t *testing.T, a *Archive, table string) *Archive {
 	reader := sure(OpenReadOnly(a.dir))
-	var root int
-	noError(t, reader.queryRow(t.Context(), `SELECT rootpage FROM sqlite_schema WHERE name = 'chunks'`, &root))
+	root := sure(collect(t.Context(), reader, scanOne[int], `SELECT rootpage FROM sqlite_schema WHERE name = ?`, table))[0]
 	noError(t, reader.Close())
 	data := sure(os.ReadFile(a.Path()))
 	clear(data[(root-1)*pageSize : root*pageSize])
 	dir := withDatabase(t, data)
 	sure(Repair(t.Context(), dir))
-	repaired := openAt(t, dir)
-	wantWhole(t, repaired)
-	wantOutputs(t, repaired, sessions[11])
+	return openAt(t, dir)
+}
+
+func TestAfterALostPageMarkersStillResolveAndOutliveAPrune(t *testing.T) {
+	t.Parallel()
+	a, sessions := filled(t)
+	for _, table := range []string{"chunks", "snapshots", "cuts", "uses"} {
+		repaired := repairedWithoutRoot(t, a, table)
+		wantWhole(t, repaired)
+		if removed := sure(repaired.Prune(t.Context(), nothingSurvives())); removed.Bytes > 0 || removed.Cuts > 0 {
+			t.Errorf("without the root of %s, prune removes %d cuts and %d bytes", table, removed.Cuts, removed.Bytes)
+		}
+		wantOutputs(t, repaired, sessions[11])
+	}
 }
 
 func TestRepairSavesWhatComesBeforeTheCut(t *testing.T) {

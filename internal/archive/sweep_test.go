@@ -16,7 +16,7 @@ import (
 )
 
 // atEachStage runs a test once for each point between the stages of a sweep. setUp fills the archive and says what to remove.
-// before has run when test is called, and finish runs the rest.
+// The stages before the point have run when test is called, and finish runs the rest.
 func atEachStage(t *testing.T, setUp func(*testing.T, *Archive) func(*inventory) *Removal, test func(t *testing.T, a *Archive, finish func())) {
 	t.Parallel()
 	for point, last := 0, 0; point <= last; point++ {
