@@ -36,8 +36,8 @@ func atEachStage(t *testing.T, setUp func(*testing.T, *Archive) func(*inventory)
 	}
 }
 
-func addOldCut(t *testing.T, a *Archive, s *sample) Cut {
-	return sure(a.AddCut(t.Context(), Cut{Conversation: Conversation{Session: s.id}, At: time.Unix(1, 0)}, s.doc(), s.originals))
+func addOldCut(t *testing.T, a *Archive, s *sample) {
+	sure(a.AddCut(t.Context(), Cut{Conversation: Conversation{Session: s.id}, At: time.Unix(1, 0)}, s.doc(), s.originals))
 }
 
 func TestWhatIsStoredAgainDuringAPruneStays(t *testing.T) {
