@@ -24,6 +24,7 @@ type proxyFixture struct {
 	user
 	provider *providertest.Provider
 	process  *exec.Cmd
+	stderr   io.ReadCloser
 	log      *bufio.Reader
 	address  string
 }
@@ -34,7 +35,7 @@ func (s *proxyFixture) serve(flags ...string) {
 	stderr, err := s.process.StderrPipe()
 	s.check(err)
 	s.check(s.process.Start())
-	s.log = bufio.NewReader(stderr)
+	s.stderr, s.log = stderr, bufio.NewReader(stderr)
 	s.address = s.await("Listening on http://")
 }
 
@@ -114,6 +115,24 @@ func TestAStandingProxySurvivesAKillAndDrainsOnSIGTERM(t *testing.T) {
 	if report := s.status("No standing proxy"); report.Running || len(report.Conversations) != 1 {
 		t.Errorf("once it has stopped: %+v", report)
 	}
+}
+
+func TestAStandingProxyOutlivesItsTerminalAndItsLogsReader(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no SIGHUP")
+	}
+	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
+	s.serve("--trigger", "20000", "--floor", "2000")
+	s.check(s.stderr.Close())
+	hold := make(chan struct{})
+	s.provider.Script(providertest.Step{Text: "Done.", Hold: hold})
+	answer := s.post(sample.Work(1, 60)) // its cut is logged
+	s.check(s.process.Process.Signal(syscall.SIGHUP))
+	close(hold)
+	s.drain(answer)
+	s.drain(s.post(sample.Work(2, 60)))
+	s.check(s.process.Process.Signal(syscall.SIGTERM))
+	s.check(s.process.Wait())
 }
 
 // Such tools have upgraded themselves, or changed a client's settings, on their first run.

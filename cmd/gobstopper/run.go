@@ -47,7 +47,7 @@ func (a *app) runCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv}
+		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv, WhileIdle: archive.WhileIdle}
 		if *withMCP {
 			launch.MCP = a.mcpArguments(flags.policyFlags)
 		}

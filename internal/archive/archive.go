@@ -38,9 +38,8 @@ var (
 	ErrCorrupt = fmt.Errorf("%w: this file was cut short or overwritten; `gobstopper archive repair` saves what can still be read, and deletes nothing", ErrDamaged)
 	// ErrErased is an ErrNotFound for an output that Forget removed.
 	ErrErased error = erasedError{}
-	// ErrBusy reports that a context's deadline passed while another process had the archive locked.
-	ErrBusy   = errors.New("the archive is busy")
-	ErrErased = errors.New("erased")
+	// ErrBusy reports that the time to wait ran out while another process had the archive locked.
+	ErrBusy = errors.New("the archive is busy")
 	// ErrNewer refuses an archive in a format that this version does not know.
 	ErrNewer = errors.New("the archive was written by a newer gobstopper")
 	// ErrNoArchive is what OpenReadOnly returns where nothing was ever archived.
@@ -58,8 +57,6 @@ type Archive struct {
 	// holds is the lock that Hold takes.
 	holds *lockFile
 	pacer *pacer
-	// format is the version of the format, which is the newest unless the archive is open only for reading.
-	format int
 	// temporary is set if dir is a private copy, which goes at Close.
 	temporary bool
 }
@@ -139,7 +136,7 @@ func open(ctx context.Context, dir, options string, prepare func(*Archive, conte
 	if err != nil {
 		return nil, err
 	}
-	a := &Archive{dir: dir, pacer: new(pacer), format: len(migrations)}
+	a := &Archive{dir: dir, pacer: new(pacer)}
 	// Even a reader asks for mode=rw: SQLite falls back to reading where it may not
 	// write, and where it may, it can roll back what a killed writer left.
 	a.db, err = connect(a.Path(), "mode=rw&"+busyTimeout+"&"+options)

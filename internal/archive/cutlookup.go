@@ -56,17 +56,17 @@ type News struct {
 	// HasUnplaced is set if any cut has no position.
 	HasUnplaced bool
 
-	// given tells news of an empty archive from none.
-	given bool
+	// from is the open archive that gave it. One that is opened afresh may have been repaired or replaced.
+	from *Archive
 }
 
 // CutsSince gives the news since the last, which is zero at first.
 func (a *Archive) CutsSince(ctx context.Context, last News) (News, error) {
-	if a.format < 2 {
+	if a.format < formatWithPositions {
 		return a.newsAfresh(ctx, last, `1`)
 	}
 	const hasUnplaced = `EXISTS (SELECT 1 FROM cut_keys)`
-	if !last.given {
+	if last.from != a {
 		return a.newsAfresh(ctx, last, hasUnplaced)
 	}
 	type row struct {
@@ -85,7 +85,7 @@ func (a *Archive) CutsSince(ctx context.Context, last News) (News, error) {
 		}
 		rows = rows[1:]
 	}
-	news := News{Newest: last.Newest, HasUnplaced: last.HasUnplaced, given: true}
+	news := News{Newest: last.Newest, HasUnplaced: last.HasUnplaced, from: a}
 	for _, r := range rows {
 		if len(r.position) != len(transcript.Position{}) {
 			return a.newsAfresh(ctx, News{}, hasUnplaced)
@@ -104,8 +104,8 @@ func (a *Archive) newsAfresh(ctx context.Context, last News, hasUnplaced string)
 	if len(rows) > 0 {
 		news = rows[0]
 	}
-	news.Afresh = !last.given || news.Newest != last.Newest
-	news.given = true
+	news.Afresh = last.from != a || news.Newest != last.Newest
+	news.from = a
 	return news, err
 }
 
@@ -119,7 +119,7 @@ type CutQuery struct {
 // FindCuts answers a query, oldest cut first. It may give more cuts than were asked for.
 // With a [DamagedCutError] it still gives those that are intact.
 func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
-	if a.format < 2 { // an archive that could not be migrated
+	if a.format < formatWithPositions { // an archive that could not be migrated
 		if len(query.Keys) == 0 {
 			return nil, nil
 		}
@@ -133,11 +133,11 @@ func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
 	for i, key := range query.Keys {
 		keys[i] = key
 	}
-	placed, err := a.idsIn(ctx, `SELECT id FROM cuts WHERE position IN `, positions)
+	placed, err := a.numbersFor(ctx, `SELECT id FROM cuts WHERE position IN `, positions)
 	if err != nil {
 		return nil, err
 	}
-	unplaced, err := a.idsIn(ctx, `SELECT DISTINCT cut FROM cut_keys WHERE key IN `, keys)
+	unplaced, err := a.numbersFor(ctx, `SELECT DISTINCT cut FROM cut_keys WHERE key IN `, keys)
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +145,7 @@ func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
 	slices.SortFunc(ids, cmp.Compare)
 	var rows []cutRow
 	for _, id := range slices.Compact(ids) {
-		row, err := collect(ctx, a, scanCutRow, `SELECT id, hash, record FROM cuts WHERE id = ?`, id)
+		row, err := collect(ctx, a, allCuts.scan, allCuts.query+` WHERE id = ?`, id)
 		if err != nil {
 			return nil, err
 		}
@@ -154,22 +154,23 @@ func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
 	return decodeAll(rows, cutRow.decode, nil)
 }
 
-// idsIn runs a query that ends in a list of values, for any number of them.
-func (a *Archive) idsIn(ctx context.Context, query string, values []any) ([]int64, error) {
+// numbersFor runs a query that ends in a list of values, as often as it takes for any number of them.
+func (a *Archive) numbersFor(ctx context.Context, query string, values []any) ([]int64, error) {
 	const perStatement = 128
 	var all []int64
 	for batch := range slices.Chunk(values, perStatement) {
-		ids, err := collect(ctx, a, scanOne[int64], query+`(?`+strings.Repeat(`, ?`, len(batch)-1)+`)`, batch...)
+		numbers, err := collect(ctx, a, scanOne[int64], query+`(`+placeholders(len(batch))+`)`, batch...)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, ids...)
+		all = append(all, numbers...)
 	}
 	return all, nil
 }
 
 // LostCuts returns those of the cuts whose record, or whose file of originals, the archive no longer has.
-func (a *Archive) LostCuts(ctx context.Context, cuts []*Cut) ([]CutRef, error) {
+// If thorough is set, it also looks for each of their chunks and outputs, of which a repair may have saved only some.
+func (a *Archive) LostCuts(ctx context.Context, cuts []*Cut, thorough bool) ([]CutRef, error) {
 	const perStatement = 64
 	var lost []CutRef
 	for batch := range slices.Chunk(cuts, perStatement) {
@@ -186,5 +187,52 @@ func (a *Archive) LostCuts(ctx context.Context, cuts []*Cut) ([]CutRef, error) {
 		}
 		lost = append(lost, refs...)
 	}
+	for _, cut := range cuts {
+		if !thorough || slices.Contains(lost, cut.Ref()) {
+			continue
+		}
+		whole, err := a.hasOriginals(ctx, cut)
+		if err != nil {
+			return nil, err
+		}
+		if !whole {
+			lost = append(lost, cut.Ref())
+		}
+	}
 	return lost, nil
+}
+
+// hasOriginals reports whether the rows are there that a cut's markers lead to. It does not read their bytes.
+func (a *Archive) hasOriginals(ctx context.Context, cut *Cut) (bool, error) {
+	chunks, err := a.chunksOf(ctx, cut.File.Hash)
+	if err != nil {
+		return false, err
+	}
+	var chunkHashes, outputHashes []Hash
+	for _, c := range chunks {
+		chunkHashes = append(chunkHashes, c.hash)
+	}
+	for _, r := range cut.Results {
+		outputHashes = append(outputHashes, r.Hash)
+	}
+	hasChunks, err := a.hasAll(ctx, `chunks`, chunkHashes)
+	if err != nil || !hasChunks {
+		return false, err
+	}
+	return a.hasAll(ctx, `outputs`, outputHashes)
+}
+
+// hasAll reports whether a table has a row for each of these hashes.
+func (a *Archive) hasAll(ctx context.Context, table string, hashes []Hash) (bool, error) {
+	slices.SortFunc(hashes, Hash.compare)
+	var values []any
+	for _, hash := range slices.Compact(hashes) {
+		values = append(values, hash[:])
+	}
+	counts, err := a.numbersFor(ctx, `SELECT count(DISTINCT hash) FROM `+table+` WHERE hash IN `, values)
+	var found int64
+	for _, count := range counts {
+		found += count
+	}
+	return found == int64(len(values)), err
 }

@@ -184,8 +184,6 @@ type cutRow struct {
 	record []byte
 }
 
-func scanCutRow(rows *sql.Rows, r *cutRow) error { return rows.Scan(&r.id, &r.hash, &r.record) }
-
 func (a *Archive) cutRows(ctx context.Context, after int64) ([]cutRow, error) {
 	return allCuts.collectAfter(ctx, a, []any{after})
 }

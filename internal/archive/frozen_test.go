@@ -46,6 +46,7 @@ func writeFrozen(t *testing.T) {
 	request := transcript.FromBytes(frozenOutput)
 	cut := Cut{Conversation: frozenConversation, At: frozenTime, Reason: "it pays", Withheld: [][]byte{{1, 2}}}
 	sure(a.AddCut(ctx, cut, request, []transcript.Original{{Hash: frozenOutputHash, Marker: "marker", Item: &transcript.Item{ID: "call", Span: request.Whole()}}}))
+	sure(a.AddCut(ctx, Cut{Conversation: frozenConversation, Position: transcript.Position{7}, Model: "model", Refused: true, TakesBack: []Hash{{8}}}, request, nil))
 	noError(t, a.ChangeState(ctx, frozenConversation, frozenTime, to("state")))
 	file := sure(os.OpenFile(frozenPath(len(migrations)), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))
 	sure(file.Write(sure(zstd.NewWriter(nil)).EncodeAll(sure(os.ReadFile(a.Path())), nil)))
@@ -81,6 +82,11 @@ func TestEveryReleasedVersionOpens(t *testing.T) {
 		migrated := openAt(t, dir)
 		sure(migrated.Keep(t.Context(), newSample("new", 1000).snapshot()))
 		wantFrozen(t, migrated)
+		if placed := sure(migrated.FindCuts(t.Context(), CutQuery{Positions: []transcript.Position{{7}}})); version >= formatWithPositions {
+			if len(placed) != 1 || !placed[0].Refused || placed[0].Model != "model" || !slices.Equal(placed[0].TakesBack, []Hash{{8}}) {
+				t.Errorf("the position finds %+v", placed)
+			}
+		}
 		if !slices.Equal(schema(migrated), schema(openAt(t, t.TempDir()))) {
 			t.Errorf("version %d migrates to other tables than a new archive has", version)
 		}
@@ -110,6 +116,9 @@ func wantFrozen(t *testing.T, a *Archive) {
 	if r := cut.Results[0]; r.Call != "call" || r.Marker != "marker" || r.Hash != frozenOutputHash ||
 		cut.Conversation != frozenConversation || cut.Reason != "it pays" || !bytes.Equal(cut.Withheld[0], []byte{1, 2}) {
 		t.Errorf("the cut is %+v", cut)
+	}
+	if found := sure(a.FindCuts(ctx, CutQuery{Keys: []string{"call"}})); len(found) == 0 || found[0].Ref() != cut.Ref() {
+		t.Errorf("its call id finds %+v", found)
 	}
 	if state := sure(a.State(ctx, frozenConversation)); string(state) != "state" {
 		t.Errorf("the state is %q", state)

@@ -152,8 +152,8 @@ func (r *Reopener) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) 
 }
 
 // LostCuts is [Archive.LostCuts].
-func (r *Reopener) LostCuts(ctx context.Context, cuts []*Cut) ([]CutRef, error) {
-	return reopened(ctx, r, false, func(a *Archive) ([]CutRef, error) { return a.LostCuts(ctx, cuts) })
+func (r *Reopener) LostCuts(ctx context.Context, cuts []*Cut, thorough bool) ([]CutRef, error) {
+	return reopened(ctx, r, false, func(a *Archive) ([]CutRef, error) { return a.LostCuts(ctx, cuts, thorough) })
 }
 
 // OutputByHash is [Archive.OutputByHash].

@@ -77,8 +77,11 @@ CREATE TABLE forgetting (
 );
 ` + cutLookupSchema}
 
-// formatWithErased is the first format that has the table erased. A reader does not migrate, so it may meet an earlier one.
-const formatWithErased = 2
+// These are the first formats that have the table erased, and the cuts' positions. A reader does not migrate, so it may meet an earlier one.
+const (
+	formatWithErased    = 2
+	formatWithPositions = 2
+)
 
 // version reads the format's version, which is 0 for an empty database.
 func (a *Archive) version(ctx context.Context) (int, error) {
@@ -98,7 +101,6 @@ func (a *Archive) version(ctx context.Context) (int, error) {
 
 func (a *Archive) readable(ctx context.Context) error {
 	version, err := a.version(ctx)
-	a.format = version
 	if err == nil && version == 0 {
 		return fmt.Errorf("%w in %s", ErrNoArchive, a.dir)
 	}

@@ -49,6 +49,8 @@ type Options struct {
 	Serve func(Route) (url string, whole bool, err error)
 	// Setenv is told, before any call of Serve, of the variables in the client's settings that a proxy needs to reach a provider.
 	Setenv func(name, value string) error
+	// WhileIdle runs work at a time when this process holds no lock that others wait for. A stop with Ctrl-Z is made in it.
+	WhileIdle func(work func())
 }
 
 // Launch is a client that is ready to run. Close it.
@@ -110,7 +112,7 @@ func (l *Launch) Run() (int, error) {
 	return supervise(func() (*os.Process, error) {
 		err := cmd.Start()
 		return cmd.Process, err
-	})
+	}, l.options.WhileIdle)
 }
 
 // Close removes what was made for the run.

@@ -32,6 +32,7 @@ func asShell(t *testing.T, withTerminal bool, test func(shell)) {
 	if os.Getenv(roleVariable) == "job" {
 		client := Launch{program: "sh"}
 		client.args = arguments{"-c", `while read -r line; do eval "$line"; echo $$; done`}
+		client.options.WhileIdle = func(work func()) { work() }
 		os.Exit(must(client.Run()))
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // it ends a test that hangs, and measures nothing

@@ -8,7 +8,7 @@ import (
 )
 
 // supervise starts the client and waits for it. The console gives Ctrl-C to both, and it is the client's to answer.
-func supervise(start func() (*os.Process, error)) (int, error) {
+func supervise(start func() (*os.Process, error), _ func(work func())) (int, error) {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)

@@ -17,6 +17,8 @@ import (
 // a signal of its own: it stops when the client has stopped, and once it is continued it sees that the client is too.
 type job struct {
 	client *os.Process
+	// whileIdle is [Options.WhileIdle].
+	whileIdle func(work func())
 	// changed gets SIGCHLD, continued SIGCONT, asked SIGTSTP, and others the signals that are only passed on.
 	changed, continued, asked, others chan os.Signal
 	// clientStopped is what the client last reported. wasContinued is set if this process was continued after that.
@@ -24,8 +26,9 @@ type job struct {
 }
 
 // supervise starts the client and waits for it.
-func supervise(start func() (*os.Process, error)) (int, error) {
+func supervise(start func() (*os.Process, error), whileIdle func(work func())) (int, error) {
 	j := job{
+		whileIdle: whileIdle,
 		changed:   make(chan os.Signal, 1),
 		continued: make(chan os.Signal, 1),
 		asked:     make(chan os.Signal, 1),
@@ -140,7 +143,9 @@ func (j *job) followStop(cause syscall.Signal) error {
 		// `fg` came after the client's stop and before ours. The shell took the job for running, and sent no SIGCONT.
 		return unix.Kill(0, unix.SIGCONT)
 	}
-	if err := j.suspend(); err != nil {
+	var err error
+	j.whileIdle(func() { err = j.suspend() })
+	if err != nil {
 		return err
 	}
 	select {

@@ -55,7 +55,7 @@ func (x *cutIndex) read(ctx context.Context, h *history) error {
 		return damage
 	}
 	x.takeAnswers(query, round, cuts, since, news)
-	return errors.Join(damage, x.markLost(ctx, x.own(h)))
+	return errors.Join(damage, x.markLost(ctx, x.own(h), len(cuts) > 0))
 }
 
 // enter gives each of a history's positions a place, so that from now on any request which hears of a cut there reads it.
@@ -115,15 +115,15 @@ func (x *cutIndex) takeAnswers(query archive.CutQuery, round int, cuts []archive
 	}
 }
 
-// markLost asks the store which of these cuts it no longer holds.
-func (x *cutIndex) markLost(ctx context.Context, cuts []*knownCut) error {
+// markLost asks the store which of these cuts it no longer holds. The search is thorough when any has just been read.
+func (x *cutIndex) markLost(ctx context.Context, cuts []*knownCut, thorough bool) error {
 	var held []*archive.Cut
 	for _, cut := range cuts {
 		if !cut.lost.Load() {
 			held = append(held, &cut.Cut)
 		}
 	}
-	lost, err := x.store.LostCuts(ctx, held)
+	lost, err := x.store.LostCuts(ctx, held, thorough)
 	for _, cut := range cuts {
 		if slices.Contains(lost, cut.Ref()) {
 			cut.lost.Store(true)

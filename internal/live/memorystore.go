@@ -47,7 +47,7 @@ func (*MemoryStore) FindCuts(context.Context, archive.CutQuery) ([]archive.Cut, 
 }
 
 // LostCuts implements [Store].
-func (*MemoryStore) LostCuts(context.Context, []*archive.Cut) ([]archive.CutRef, error) {
+func (*MemoryStore) LostCuts(context.Context, []*archive.Cut, bool) ([]archive.CutRef, error) {
 	return nil, nil
 }
 

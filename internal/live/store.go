@@ -15,7 +15,7 @@ type Store interface {
 	RestoreCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error)
 	CutsSince(ctx context.Context, last archive.News) (archive.News, error)
 	FindCuts(ctx context.Context, query archive.CutQuery) ([]archive.Cut, error)
-	LostCuts(ctx context.Context, cuts []*archive.Cut) ([]archive.CutRef, error)
+	LostCuts(ctx context.Context, cuts []*archive.Cut, thorough bool) ([]archive.CutRef, error)
 	OutputByHash(ctx context.Context, hash [32]byte) (archive.Output, error)
 	State(ctx context.Context, c archive.Conversation) ([]byte, error)
 	ChangeState(ctx context.Context, c archive.Conversation, at time.Time, change func(stored []byte) ([]byte, error), cuts ...int64) error

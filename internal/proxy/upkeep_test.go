@@ -49,6 +49,14 @@ func TestLostOriginalsAreStoredAgainFromTheNextRequest(t *testing.T) {
 			return errors.Join(os.WriteFile(w.database()+".new", another(t), 0o600), os.Rename(w.database()+".new", w.database()))
 		},
 		"overwritten": func(w *world) error { return os.WriteFile(w.database(), another(t), 0o600) },
+		"repaired, with the list of outputs lost": func(w *world) error {
+			if err := os.WriteFile(w.database()+".new", sure(os.ReadFile(w.database())), 0o600); err != nil {
+				return err
+			}
+			db := sure(sql.Open("sqlite", w.database()+".new"))
+			sure(db.Exec(`DELETE FROM outputs`))
+			return errors.Join(db.Close(), os.Rename(w.database()+".new", w.database()))
+		},
 		"pruned": func(w *world) error {
 			store := sure(archive.Open(w.dir))
 			_, err := store.Prune(t.Context(), archive.Retention{Now: w.now().AddDate(1, 0, 0), Exists: func(_, _ string) bool { return false }})
