@@ -65,7 +65,8 @@ func (h *history) walk(from int) {
 
 // add takes in the item at position i, whose JSON value is raw.
 func (p *path) add(i int, item *transcript.Item, raw []byte) {
-	name := append(p.scratch[:0], byte(item.Kind))
+	name := p.scratch[:0]
+	name = append(name, byte(item.Kind))
 	name = append(name, item.ID...)
 	name = append(name, 0)
 	opening := len(name)
@@ -83,7 +84,7 @@ func (p *path) add(i int, item *transcript.Item, raw []byte) {
 		return // a client may add or drop an empty message
 	default:
 		said := p.said.Bytes()
-		p.scratch = append(name, said[:]...)
+		p.scratch = append(p.scratch, said[:]...)
 		p.said = xxh3.Hash128(p.scratch)
 	}
 	if item.Kind.Answer() {

@@ -256,7 +256,7 @@ func TestAnExpiredCacheIsCutForFree(t *testing.T) {
 	for ttl, wantCuts := range map[string]int{"5m": 1, "1h": 0} {
 		w := newWorld(t)
 		a := w.agent(w.start().set(func(s *config.Settings) { s.Policy.Trigger = 900_000 }), "main")
-		a.add("user", `{"type":"text","text":"Keep this","cache_control":{"type":"ephemeral","ttl":%q}}`, ttl).say("Go").read(16)
+		a.add(`{"type":"text","text":"Keep this","cache_control":{"type":"ephemeral","ttl":%q}}`, ttl).say("Go").read(16)
 		w.wait(10 * time.Minute)
 		a.read(1)
 		equal(t, "cuts with a cache of "+ttl, len(w.cuts()), wantCuts)

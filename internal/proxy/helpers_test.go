@@ -208,13 +208,14 @@ func (a *agent) fork(session string) *agent {
 
 func quote(s string) string { return string(sure(json.Marshal(s))) }
 
-func (a *agent) add(role, format string, args ...any) *agent {
-	a.messages = append(a.messages, message{role, []json.RawMessage{fmt.Appendf(nil, format, args...)}})
+// add appends a block in the user's role.
+func (a *agent) add(format string, args ...any) *agent {
+	a.messages = append(a.messages, message{"user", []json.RawMessage{fmt.Appendf(nil, format, args...)}})
 	return a
 }
 
 func (a *agent) say(text string) *agent {
-	return a.add("user", `{"type":"text","text":%s}`, quote(text))
+	return a.add(`{"type":"text","text":%s}`, quote(text))
 }
 
 // body has a cache mark on its last block, which so moves on with every request.
@@ -272,7 +273,7 @@ func (a *agent) lastCall() string {
 }
 
 func (a *agent) answerCall(output string) *agent {
-	return a.add("user", `{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), quote(output))
+	return a.add(`{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), quote(output))
 }
 
 // outputOf is what the history has as the result of a call.

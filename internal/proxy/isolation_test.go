@@ -84,7 +84,7 @@ func TestAHistoryThatIsNotKnownKeepsItsWarmCache(t *testing.T) {
 		"a fork": func(a *agent) *agent { return a.fork("fork") },
 		"a parent of many subagents": func(a *agent) *agent {
 			for n := range 40 {
-				subagent := a.world.agent(a.via, fmt.Sprint("subagent ", n))
+				subagent := a.agent(a.via, fmt.Sprint("subagent ", n))
 				subagent.session = a.session
 				subagent.read(2)
 			}

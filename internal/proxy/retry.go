@@ -43,7 +43,7 @@ func (x *exchange) sendWithRetries(body []byte, edited live.Edited) (*http.Respo
 
 // try sends an edited request, and reads why it was refused, if it was.
 func (x *exchange) try(body []byte, edited live.Edited) (try, error) {
-	response, err := x.send(body, edited)
+	response, err := x.send(body, edited) //nolint:bodyclose // whoever has the try closes it
 	if err != nil {
 		return try{}, err
 	}

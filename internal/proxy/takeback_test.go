@@ -174,7 +174,7 @@ func TestARequestWithTooManyBytesLosesItsImagesFirst(t *testing.T) {
 	image := `[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + strings.Repeat("AAAA", 20_000) + `"}}]`
 	for range 3 {
 		a.turn(providertest.Step{Calls: []providertest.Call{{Name: "Screenshot", Input: "{}"}}})
-		a.add("user", `{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), image)
+		a.add(`{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), image)
 	}
 	a.read(8).via.set(func(s *config.Settings) { s.Policy.MinSavings = 100_000 })
 	a.turn(providertest.Step{Failure: &providertest.Failure{Status: 413}}, providertest.Step{Text: "Done."})
