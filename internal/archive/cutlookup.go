@@ -49,7 +49,7 @@ type CutRef struct {
 type News struct {
 	// Newest is the last cut that was added, or zero if there is none.
 	Newest CutRef
-	// Positions are those of the cuts that were added.
+	// Positions are the stems of those of the cuts that were added.
 	Positions []transcript.Position
 	// Afresh is set if Positions may not tell everything, so that whatever was asked before must be asked again.
 	Afresh bool
@@ -109,7 +109,7 @@ func (a *Archive) newsAfresh(ctx context.Context, last News, hasUnplaced string)
 	return news, err
 }
 
-// CutQuery asks for the cuts that were made at some positions, and for those without a position that have some keys.
+// CutQuery asks for the cuts that were made at positions with some stems, and for those without a position that have some keys.
 type CutQuery struct {
 	Positions []transcript.Position
 	// Keys are call ids, or the hash of a first prompt in hexadecimal.

@@ -65,6 +65,8 @@ type CutResult struct {
 	Repeat int    `json:"repeat,omitzero"`
 	Tool   string `json:"tool,omitzero"`
 	Hash   Hash   `json:"hash"`
+	// Bare is the proxy's own hash of the output without its reminders, which a client may add or drop.
+	Bare uint64 `json:"bare,omitzero,string"`
 	// Marker is the exact text that replaced the output.
 	Marker string `json:"marker"`
 	// Length is the size of the output's value in the cut's file.
@@ -73,7 +75,7 @@ type CutResult struct {
 
 // ResultOf describes an original as a cut's record does.
 func ResultOf(o transcript.Original) CutResult {
-	return CutResult{Call: o.Item.ID, Repeat: o.Item.Repeat(), Tool: o.Item.Tool, Hash: o.Hash, Marker: o.Marker, Length: o.Item.Span.Len}
+	return CutResult{Call: o.Item.ID, Repeat: o.Item.Repeat(), Tool: o.Item.Tool, Hash: o.Hash, Bare: o.Bare, Marker: o.Marker, Length: o.Item.Span.Len}
 }
 
 // Restoration says that the result of Call is sent as the output that has this Hash.
@@ -156,7 +158,8 @@ func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	}
 	var position []byte
 	if cut.Position != (transcript.Position{}) {
-		position = cut.Position[:]
+		stem := cut.Position.Stem()
+		position = stem[:]
 	}
 	row := tx.QueryRow(`INSERT INTO cuts (hash, record, position) VALUES (?, ?, ?) RETURNING id`, hash[:], record, position)
 	if err := row.Scan(&cut.ID); err != nil {

@@ -3,7 +3,9 @@ package format
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -15,7 +17,7 @@ const rejectionHead = 4 << 10
 
 const (
 	// promptSize names the room for a prompt, or a measure of the prompt.
-	promptSize = `(?:context ?(?:window|length|size|limit)|(?:prompt|input|messages|sequence|conversation|model|total)(?:'s)? (?:length|len\b|tokens?)|` +
+	promptSize = `(?:context ?(?:window|length|size|limit)|(?:prompt|input|messages|sequence|conversation|model|total)(?:'s| content)? (?:length|len\b|tokens?)|` +
 		`token (?:limit|count)|number of (?:input |prompt )?tokens|length of the (?:messages|prompt|input))`
 	excess = `(?:exceed|overflow|too (?:long|large|big|many)|(?:longer|larger|greater|more) than|maximum|\bmax\b|reduce|is only|reached|\bover\b|(?:must|should) be)`
 	// near is a few words within one sentence.
@@ -25,24 +27,30 @@ const (
 var (
 	tooLong = regexp.MustCompile(promptSize + near + excess + `|` + excess + near + promptSize +
 		`|(?:prompt|input|conversation|context|messages)(?: is| are| was)? too (?:long|large|big)|too many (?:input |prompt |total text )?(?:tokens|bytes)` +
-		`|(?:prompt|input) exceed` + near + `(?:length|tokens)|inputs. tokens \+|(?:上下文|输入|prompt)` + near + `(?:超长|过长|超出|超过)`)
+		`|(?:prompt|input) exceed` + near + `(?:length|tokens)|(?:prompt|inputs.?|messages) (?:has|have|must have less than) \d+ tokens|inputs. tokens \+` +
+		`|max tokens.? must be at least 1, got -|(?:上下文|输入|prompt)` + near + `(?:超长|过长|超出|超过)`)
 	// tooLarge is about the bytes of the request.
 	tooLarge = regexp.MustCompile(`(?:request|payload|body|entity)(?: body| entity| size| payload)*(?: is| was)? too (?:large|big)` +
 		`|(?:request|payload|body)(?: size)? exceed` + near + `(?:size|bytes|\d ?[km]i?b\b)`)
-	// otherLimit is a limit that a smaller prompt does not mend: on the rate of requests, on money, or on the answer.
-	otherLimit = regexp.MustCompile(`rate ?limit|per (?:min|hour|day)|\btp[md]\b|quota|throttl|please wait|credits|maximum allowed number of output tokens`)
+	// otherLimit is a limit that a smaller prompt does not mend: on the rate of requests, or on money.
+	otherLimit = regexp.MustCompile(`rate ?limit|per (?:min|hour|day)|\btp[md]\b|quota|throttl|please wait|credits|billing|daily|weekly|monthly`)
+	// contextLength leaves no doubt about which limit is meant, whatever else is said.
+	contextLength = regexp.MustCompile(`maximum context length|context length exceeded`)
+	// answerSize is the limit on the answer. An error that names it is about the prompt only if it names that too.
+	answerSize = regexp.MustCompile(`max (?:completion |output |new )?tokens`)
+	promptToo  = regexp.MustCompile(`prompt|input|messages|requested|got -`)
 	// staleThinking is in Anthropic's words, which gateways pass on.
 	staleThinking = regexp.MustCompile(`bound to a different conversation`)
-	// badRequest is how an error inside a stream, which has no status of its own, blames the request.
-	badRequest = regexp.MustCompile(`invalid (?:request|prompt|argument)|bad ?request|"(?:code|status)": ?"?4(?:00|03|09|22)\b`)
+	// passing is a fault of the provider's own, which does not blame the request.
+	passing = regexp.MustCompile(`overloaded|capacity|unavailable|timeout|timed out|try again|retry|"(?:server|api) error"|internal (?:server )?error`)
 )
 
-// RejectionOf reads the body of an error, or an event that gives one. It gives NotRejected if nothing in the text
-// blames the request.
-func RejectionOf(text []byte) transcript.Rejection {
-	text = bytes.ToLower(text[:min(len(text), rejectionHead)])
-	text = bytes.ReplaceAll(text, []byte("_"), []byte(" ")) // so that a code, such as context_length_exceeded, reads as words
-	aboutSize := !otherLimit.Match(text)
+// RejectionOf reads the body of an error, or an event that gives one. It gives NotRejected for a limit or a fault that
+// has nothing to do with what the request holds.
+func RejectionOf(body []byte) transcript.Rejection {
+	text := wordsOf(body)
+	limited := otherLimit.Match(text) && !contextLength.Match(text)
+	aboutSize := !limited && (!answerSize.Match(text) || promptToo.Match(text))
 	switch {
 	case staleThinking.Match(text):
 		return transcript.StaleThinking
@@ -50,8 +58,19 @@ func RejectionOf(text []byte) transcript.Rejection {
 		return transcript.TooLong
 	case aboutSize && tooLarge.Match(text):
 		return transcript.TooLarge
-	case badRequest.Match(text):
-		return transcript.Unexplained
+	case limited || passing.Match(text):
+		return transcript.NotRejected
 	}
-	return transcript.NotRejected
+	return transcript.Unexplained
+}
+
+// wordsOf is the start of an error in lower case, without JSON's escapes, and with codes such as context_length_exceeded as words.
+func wordsOf(body []byte) []byte {
+	// A Responses event repeats the request's instructions beside its error.
+	if inner := (jsonspan.Value{Raw: body}).Get("response").Get("error"); inner.Raw != nil {
+		body = inner.Raw
+	}
+	quoted := slices.Concat([]byte(`"`), body[:min(len(body), rejectionHead)], []byte(`"`))
+	text := bytes.ToLower(jsonspan.Value{Raw: quoted}.Text())
+	return bytes.ReplaceAll(text, []byte("_"), []byte(" "))
 }

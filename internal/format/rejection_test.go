@@ -33,7 +33,11 @@ func TestAnErrorIsKnownByItsMeaning(t *testing.T) {
 			"Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096",
 			"too many tokens: total number of tokens in the prompt cannot exceed 128000",
 			"Input tokens exceed the configured limit of 272000 tokens.",
-			"prompt too long; exceeded max context length by 12 tokens", "Prompt 超长",
+			"prompt too long; exceeded max context length by 12 tokens", "Prompt 超长", `{"message":"Prompt \u8d85\u957f"}`,
+			"Messages have 139865 tokens, which exceeds the max limit of 131072 tokens.", "`inputs` must have less than 4096 tokens",
+			"Prompt has 9000 tokens, but the configured context size is 8192 tokens", "max_tokens must be at least 1, got -5832",
+			"Input content length exceeds threshold", "The maximum context length is 131072 tokens. See /docs/quotas",
+			`{"response":{"instructions":"Mind the rate limit","error":{"code":"context_length_exceeded"}}}`,
 		},
 		transcript.TooLarge: {
 			"Request exceeds the maximum size", `{"error":{"type":"request_too_large"}}`, "413 Request Entity Too Large", "Payload too large",
@@ -41,6 +45,8 @@ func TestAnErrorIsKnownByItsMeaning(t *testing.T) {
 		},
 		transcript.StaleThinking: {`{"error":{"message":"Provider returned error","metadata":{"raw":"The block is bound to a different conversation."}}}`},
 		transcript.Unexplained: {
+			"field required" + strings.Repeat(" ", rejectionHead) + "an echoed output says: prompt is too long",
+			"max_tokens=64000 cannot be greater than max_model_len=32768", `{"error":{"code":"invalid_encrypted_content"}}`,
 			`{"error":{"type":"invalid_request_error","message":"history check 7 failed"}}`, `{"error":{"code":400,"message":"no"}}`,
 			`{"error":{"type":"invalid_request_error","message":"max_tokens: 64000 > 32000, which is the maximum allowed number of output tokens"}}`,
 			`{"error":{"type":"invalid_request_error","message":"max_tokens is too large: 99999. This model supports at most 16384 completion tokens"}}`,
@@ -49,7 +55,8 @@ func TestAnErrorIsKnownByItsMeaning(t *testing.T) {
 		transcript.NotRejected: {
 			"Overloaded", "This request would exceed the rate limit of 30,000 input tokens per minute. Reduce the prompt length",
 			"Too many tokens, please wait before trying again.", "Request too large for gpt-6 on tokens per min (TPM)",
-			"field required" + strings.Repeat(" ", rejectionHead) + "an echoed output says: prompt is too long",
+			"You have reached your monthly token limit",
+			`{"response":{"instructions":"Never exceed the context window","error":{"code":"server_error"}}}`,
 		},
 	} {
 		for _, text := range texts {

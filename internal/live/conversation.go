@@ -20,8 +20,6 @@ type Conversation struct {
 	shadow *Conversation
 	// users counts the requests under way. The cache's lock guards it.
 	users int
-	// editing is held while a request is edited, so that two do not make the same cut.
-	editing sync.Mutex
 	// syncing is held while the stored state is read or written.
 	syncing sync.Mutex
 
@@ -70,10 +68,23 @@ type Receipt struct {
 	position    transcript.Position
 	// untried is [Edited.Untried], and afterRefusal is set if the request goes on from the one in the state's Refusal.
 	untried, afterRefusal bool
+	// cuts are those that the request was sent with.
+	cuts []*knownCut
 	// takeBack is set for the try without untried edits.
 	takeBack *takeBack
 	// shadow is the request as shadow mode would have sent it, or nil.
 	shadow *shadowReceipt
+}
+
+// Accept notes that the provider has begun to answer a request, and so has accepted its edits, or their absence.
+// It may be called more than once.
+func (c *Conversation) Accept(r Receipt) {
+	for _, cut := range r.cuts {
+		cut.acceptedBy.Store(r.model, struct{}{})
+	}
+	if r.takeBack != nil {
+		r.takeBack.once.Do(func() { c.takeBack(r.takeBack) })
+	}
 }
 
 // Record takes in the answer to a request that the provider accepted. A request that was refused is not recorded.
@@ -81,8 +92,8 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 	if r.purpose == transcript.TokenCount {
 		return
 	}
-	if r.takeBack != nil && !answer.Failed {
-		c.takeBack(r.takeBack)
+	if !answer.Failed {
+		c.Accept(r)
 	}
 	c.change(func(s *state, counts *Counts) {
 		if r.at.After(s.Updated) {
@@ -92,8 +103,8 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 			counts.SideRequests++
 			return
 		}
-		s.recordRefusal(r, answer.Rejected)
-		if answer.Failed && answer.Input == 0 {
+		s.recordRefusal(r, answer)
+		if answer.Failed && (answer.Input == 0 || !answer.Began) {
 			return
 		}
 		s.recordTurn(r, answer.Usage)
@@ -105,9 +116,10 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 }
 
 // recordRefusal keeps a rejection that came too late for another try, if an edit of the next request can answer it.
-func (s *state) recordRefusal(r Receipt, rejected transcript.Rejection) {
+func (s *state) recordRefusal(r Receipt, answer transcript.Answer) {
+	rejected := answer.Rejected
 	switch {
-	case rejected == transcript.Unexplained && !r.untried, rejected == transcript.NotRejected:
+	case rejected == transcript.Unexplained && (!r.untried || answer.Began), rejected == transcript.NotRejected:
 		if r.afterRefusal {
 			s.Refusal = refusal{}
 		}

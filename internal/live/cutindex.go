@@ -29,7 +29,7 @@ type cutIndex struct {
 	calls    recentMap[string, int]
 }
 
-// place is what is known of one position.
+// place is what is known of the positions that have one stem.
 type place struct {
 	// cuts were made there. The list is never changed, only replaced.
 	cuts []*knownCut
@@ -64,7 +64,7 @@ func (x *cutIndex) enter(h *history) archive.News {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	for _, s := range h.path.steps {
-		x.places.use(s.position)
+		x.places.use(s.position.Stem())
 	}
 	return x.news
 }
@@ -77,8 +77,8 @@ func (x *cutIndex) questions(h *history, news archive.News) (query archive.CutQu
 		x.round++
 	}
 	for _, s := range h.path.steps {
-		if x.places.use(s.position).asked != x.round {
-			query.Positions = append(query.Positions, s.position)
+		if stem := s.position.Stem(); x.places.use(stem).asked != x.round {
+			query.Positions = append(query.Positions, stem)
 		}
 	}
 	for _, position := range news.Positions {
@@ -142,7 +142,7 @@ func (x *cutIndex) add(cut archive.Cut) *knownCut {
 func (x *cutIndex) insert(cut archive.Cut) (known *knownCut) {
 	list := &x.unplaced
 	if cut.Position != (transcript.Position{}) {
-		list = &x.places.use(cut.Position).cuts
+		list = &x.places.use(cut.Position.Stem()).cuts
 	}
 	*list, known = with(*list, cut)
 	return known
@@ -154,11 +154,11 @@ func (x *cutIndex) own(h *history) []*knownCut {
 	defer x.mu.Unlock()
 	cuts := slices.Clone(x.unplaced)
 	for _, s := range h.path.steps {
-		if place := x.places.find(s.position); place != nil {
+		if place := x.places.find(s.position.Stem()); place != nil {
 			cuts = append(cuts, place.cuts...)
 		}
 	}
-	return cuts
+	return slices.DeleteFunc(cuts, func(cut *knownCut) bool { return cut.isPlaced() && !h.path.goesOnFrom(cut.Position) })
 }
 
 // cutsFor returns the cuts that may apply to a history, by precedence.
@@ -175,15 +175,18 @@ func (x *cutIndex) cutsFor(h *history) []*knownCut {
 func (x *cutIndex) isStranger(h *history) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
+	answered := afterLastAnswer(h.items)
+	// unseen counts the results that earlier requests brought, since the last one that this editor served.
+	unseen := 0
 	for _, s := range slices.Backward(h.path.steps) {
-		if h.path.results-s.results > limits.MinKeepRecent {
-			return true
+		if place := x.places.find(s.position.Stem()); place != nil && place.served {
+			break
 		}
-		if place := x.places.find(s.position); place != nil && place.served {
-			return false
+		if s.end < answered && h.items[s.end-1].Kind == transcript.Result {
+			unseen++
 		}
 	}
-	return h.path.results > limits.MinKeepRecent
+	return unseen >= limits.MinKeepRecent
 }
 
 // serve notes that a history is being sent. It reports whether another has gone on from the same request before.
@@ -193,10 +196,10 @@ func (x *cutIndex) serve(h *history) (passed bool) {
 	answered := afterLastAnswer(h.items)
 	for _, s := range h.path.steps {
 		if s.end < answered && s.position != h.path.request {
-			x.places.use(s.position).passed = true
+			x.places.use(s.position.Stem()).passed = true
 		}
 	}
-	request := x.places.use(h.path.request)
+	request := x.places.use(h.path.request.Stem())
 	request.served = true
 	return request.passed
 }

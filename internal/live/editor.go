@@ -18,6 +18,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
@@ -50,6 +51,9 @@ type Editor struct {
 	conversations *conversationCache
 	// shadow makes, in memory, the cuts that shadow mode measures. It is nil in any other mode.
 	shadow *Editor
+
+	// editing has a lock for each first byte of a position. It is held while a request there is edited, so that two do not make the same cut.
+	editing [256]sync.Mutex
 
 	cuts, elided, wouldElide atomic.Int64
 }

@@ -59,7 +59,7 @@ type itemEdit struct {
 
 // spareHistories holds histories that are done with, for the sake of their lists. Every request needs those and none keeps them.
 var spareHistories = sync.Pool{New: func() any {
-	return &history{planned: new(plan.History), path: path{ends: map[transcript.Position]int{}}, earlier: newEarlierCuts()}
+	return &history{planned: new(plan.History), path: path{byStem: map[transcript.Position]int{}}, earlier: newEarlierCuts()}
 }}
 
 // newHistory starts before the first item of t.
@@ -154,14 +154,14 @@ func (h *history) recall(ctx context.Context, messages int, mayRestore bool) ([]
 func (h *history) addCut(markers []transcript.Replacement, cut *knownCut) {
 	h.reliedOn[cut] = true
 	for n, r := range markers {
-		h.addMarker(r.Item, &cut.results[n])
+		h.addMarker(r.Item, &cut.results[n], r.Text)
 	}
 	h.planned.Replace(markers, transcript.KeepMarker)
 }
 
-// addMarker has the result at position i sent as the marker of an entry in the index.
-func (h *history) addMarker(i int, entry *cutResult) {
-	r := transcript.Replacement{Item: i, Text: entry.Marker}
+// addMarker has the result at position i sent as a marker, which is that of an entry in the index.
+func (h *history) addMarker(i int, entry *cutResult, text string) {
+	r := transcript.Replacement{Item: i, Text: text}
 	h.edits.Earlier = append(h.edits.Earlier, r)
 	h.editOf[i] = itemEdit{made: true, text: r.Text}
 	h.marked = append(h.marked, entry)

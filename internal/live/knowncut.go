@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
@@ -17,8 +18,8 @@ type knownCut struct {
 	results []cutResult
 	// lost is set while the store lacks the cut or its originals, and erased once that is known to be the user's wish.
 	lost, erased atomic.Bool
-	// accepted is set once a history has had an answer after the cut, from the model that it was made for.
-	accepted atomic.Bool
+	// acceptedBy has the models that have answered a request with the cut, as its keys.
+	acceptedBy sync.Map
 }
 
 // cutResult is what a cut decided for one result.
@@ -50,6 +51,11 @@ func unstored(record archive.Cut) archive.Cut {
 
 // isPlaced reports whether the cut has a position. One from archive format 1 has none.
 func (c *knownCut) isPlaced() bool { return c.Position != transcript.Position{} }
+
+func (c *knownCut) wasAcceptedBy(model string) bool {
+	_, found := c.acceptedBy.Load(model)
+	return found
+}
 
 // with returns a list that has the cut too, and the cut as the list holds it. The list itself is not changed.
 func with(cuts []*knownCut, cut archive.Cut) ([]*knownCut, *knownCut) {

@@ -16,49 +16,72 @@ import (
 // it has that position somewhere along its way.
 //
 // Positions are stored, so how they are worked out must never change. They leave out what a client may change in a
-// history that stays the same one: its instructions and reminders, cache marks, thinking, the order of results that came
-// together, and the old results that it clears. A call with a random id names everything before it, so the hash starts
-// afresh there, and a history keeps its positions when the client summarises its start.
+// history that stays the same one: its instructions and reminders, cache marks, thinking, and the order of results that
+// came together. Results count only until the next answer, and only by their ids once the client has cleared them. A call
+// with a random id names everything before it, so the hash starts afresh there, and a history keeps its positions when the
+// client summarises its start.
 
 // step is an item that moves a history to a new position.
 type step struct {
 	position transcript.Position
-	// end is how many items the history has at that position, and results how many of them are results.
-	end, results int
+	// end is how many items the history has at that position.
+	end int
+	// cleared is set if the client has cleared one of the results that the position stands for.
+	cleared bool
 }
 
 // path is the positions that a history has been through.
 type path struct {
 	steps []step
-	// ends gives the end of the step that has each position.
-	ends map[transcript.Position]int
+	// byStem gives the place among the steps of each position's stem.
+	byStem map[transcript.Position]int
 	// request is the position after the last item that the model did not write.
 	request transcript.Position
 
-	// said is the hash of the prompts and the answers, and received the sum of those of the results since the last answer.
-	said, received xxh3.Uint128
-	results        int
-	scratch        []byte
+	// said is the hash of the prompts and the answers.
+	said    xxh3.Uint128
+	newest  newestResults
+	scratch []byte
+}
+
+// newestResults are those since the last answer, as the sums of the hashes of their ids and of their gists.
+type newestResults struct {
+	ids     uint64
+	gists   uint32
+	cleared bool
 }
 
 // reset empties the path, and keeps its room.
 func (p *path) reset() {
-	clear(p.ends)
-	*p = path{steps: p.steps[:0], ends: p.ends, scratch: p.scratch[:0]}
+	clear(p.byStem)
+	*p = path{steps: p.steps[:0], byStem: p.byStem, scratch: p.scratch[:0]}
+}
+
+// endAt is how many items the history had at a position, or 0 if it has not been there.
+func (p *path) endAt(position transcript.Position) int {
+	n, found := p.byStem[position.Stem()]
+	if !found || p.steps[n].position != position && !p.steps[n].cleared {
+		return 0
+	}
+	return p.steps[n].end
 }
 
 // goesOnFrom reports whether the history has reached a position, or passed it.
-func (p *path) goesOnFrom(position transcript.Position) bool {
-	_, found := p.ends[position]
-	return found
-}
+func (p *path) goesOnFrom(position transcript.Position) bool { return p.endAt(position) > 0 }
 
 // walk adds the history's items, from a position on, to its path.
 func (h *history) walk(from int) {
 	for i := from; i < len(h.items); i++ {
-		item := &h.items[i]
-		if item.Kind != transcript.Context && item.Kind != transcript.Thinking {
-			h.path.add(i, item, h.raw(i).Raw)
+		item := h.items[i]
+		if item.Kind == transcript.Thinking {
+			continue
+		}
+		raw := h.raw(i)
+		if item.Kind == transcript.Context && wording.GoesOnAfterReminder(content.Head(raw), raw.Raw) {
+			item.Kind = transcript.Prompt
+		}
+		if item.Kind != transcript.Context {
+			h.path.add(i, &item, raw.Raw)
 		}
 	}
 }
@@ -74,10 +97,9 @@ func (p *path) add(i int, item *transcript.Item, raw []byte) {
 	p.scratch = name
 	switch {
 	case item.Kind == transcript.Result:
-		hash := xxh3.Hash128(name)
-		p.received.Hi += hash.Hi
-		p.received.Lo += hash.Lo
-		p.results++
+		p.newest.ids += xxh3.Hash(name[:opening])
+		p.newest.gists += uint32(xxh3.Hash(name))
+		p.newest.cleared = p.newest.cleared || wording.IsCleared(name[opening:])
 	case item.Kind == transcript.Call && item.Occurrence <= 1 && isRandom(item.ID):
 		p.said = xxh3.Hash128(name[:opening])
 	case item.Kind != transcript.Call && len(name) == opening && item.ImageTokens == 0:
@@ -88,11 +110,12 @@ func (p *path) add(i int, item *transcript.Item, raw []byte) {
 		p.said = xxh3.Hash128(p.scratch)
 	}
 	if item.Kind.Answer() {
-		p.received = xxh3.Uint128{}
+		p.newest = newestResults{}
 	}
-	position := transcript.Position(xxh3.Uint128{Hi: p.said.Hi + p.received.Hi, Lo: p.said.Lo + p.received.Lo}.Bytes())
-	p.steps = append(p.steps, step{position: position, end: i + 1, results: p.results})
-	p.ends[position] = i + 1
+	stem := transcript.Position(xxh3.Uint128{Hi: p.said.Hi + p.newest.ids, Lo: p.said.Lo}.Bytes()).Stem()
+	position := stem.WithResults(p.newest.gists)
+	p.byStem[stem] = len(p.steps)
+	p.steps = append(p.steps, step{position: position, end: i + 1, cleared: p.newest.cleared})
 	if !item.Kind.Answer() {
 		p.request = position
 	}
@@ -106,7 +129,7 @@ func appendGist(gist []byte, item *transcript.Item, raw []byte) []byte {
 	switch item.Kind {
 	case transcript.Prompt: // the prompts of subagents may differ only at their ends
 		for text := range content.Texts(raw) {
-			gist = append(gist, bytes.TrimSpace(wording.BeforeReminder(text))...)
+			gist = append(gist, wording.WithoutReminders(text)...)
 		}
 		return gist
 	case transcript.Call:

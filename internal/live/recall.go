@@ -1,10 +1,15 @@
 package live
 
 import (
+	"bytes"
 	"hash/maphash"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/client/wording"
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -80,7 +85,7 @@ func (e *earlierCuts) add(cut *knownCut) {
 
 // reaches reports whether a cut may have changed the item at position i: it can't have changed one that came after it.
 func (h *history) reaches(cut *knownCut, i int) bool {
-	return !cut.isPlaced() || i < h.path.ends[cut.Position]
+	return !cut.isPlaced() || i < h.path.endAt(cut.Position)
 }
 
 // spellingSeed is the seed of every [cutResult.spelling].
@@ -105,8 +110,32 @@ func (h *history) recallMarker(i int) {
 	for _, entry := range entries {
 		if entry.Hash == hash && h.reaches(entry.cut, i) {
 			entry.spelling.Store(spelling)
-			h.addMarker(i, entry)
+			h.addMarker(i, entry, entry.Marker)
 			return
 		}
 	}
+	h.recallWithOtherReminders(i, entries)
+}
+
+// recallWithOtherReminders finds a result that has changed only in its reminders, as each does in Claude Code when the
+// model changes. Its marker is then followed by those that it has now.
+func (h *history) recallWithOtherReminders(i int, entries []*cutResult) {
+	output := h.output(i)
+	bare := bareHash(output)
+	for _, entry := range entries {
+		if entry.Bare == bare && h.reaches(entry.cut, i) {
+			marker := bytes.TrimSuffix(wording.BeforeReminder([]byte(entry.Marker)), []byte("\n\n"))
+			h.addMarker(i, entry, string(marker)+output.Reminders())
+			return
+		}
+	}
+}
+
+// bareHash is a [transcript.Original.Bare].
+func bareHash(output content.Output) uint64 {
+	hash := xxh3.Hash(wording.WithoutReminders(output.Text))
+	for _, image := range output.Images {
+		hash = xxh3.HashSeed(image.Data, hash)
+	}
+	return hash
 }

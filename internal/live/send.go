@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -20,7 +22,9 @@ type Edited struct {
 	Mended bool
 	// Untried is set if it has an edit that its model has yet to accept. If it is refused, edit it again as [transcript.Unexplained].
 	Untried bool
-	Receipt Receipt
+	// Outgrown is set if it goes without cuts that its history was built on, so that being too long is no news.
+	Outgrown bool
+	Receipt  Receipt
 }
 
 // Edit works out what to send for the request t. It never fails: where it can't make a new cut it gives the request
@@ -63,8 +67,9 @@ func (c *Conversation) edit(ctx context.Context, t *engine.Transcript, policy pl
 		return Edited{}, err
 	}
 
-	c.editing.Lock()
-	defer c.editing.Unlock()
+	editing := &editor.editing[h.path.request[0]]
+	editing.Lock()
+	defer editing.Unlock()
 	attempt := requestEdit{Request: request, conversation: c, history: h, state: c.current(storeCtx), passed: editor.index.serve(h)}
 	attempt.recallRefusal()
 	withNew := attempt
@@ -88,7 +93,9 @@ func (c *Conversation) edit(ctx context.Context, t *engine.Transcript, policy pl
 func (e *requestEdit) recallRefusal() {
 	refusal := e.state.Refusal
 	e.afterRefusal = refusal.Rejected != transcript.NotRejected && e.history.path.goesOnFrom(refusal.Position)
-	if e.afterRefusal && e.Rejected == transcript.NotRejected && e.Purpose == transcript.Turn {
+	// Only the same request shows, by passing, that our edit was the cause.
+	telling := refusal.Rejected != transcript.Unexplained || refusal.Position == e.history.path.request
+	if e.afterRefusal && telling && e.Rejected == transcript.NotRejected && e.Purpose == transcript.Turn {
 		e.Rejected = refusal.Rejected
 	}
 }
@@ -122,8 +129,9 @@ func (e *requestEdit) send(ctx, storeCtx context.Context) (_ Edited, err error) 
 		return Edited{}, err
 	}
 	c.relyOn(e.history.reliedOn)
+	e.receipt.cuts = slices.Collect(maps.Keys(e.history.reliedOn))
 	mended := len(e.choice.Picks) > 0 || e.withoutUntried() || e.Rejected == transcript.StaleThinking && len(e.record.Withheld) > 0
-	return Edited{Body: body, CacheEdit: e.receipt.cacheEdit, Mended: mended, Untried: e.receipt.untried, Receipt: e.receipt}, nil
+	return Edited{Body: body, CacheEdit: e.receipt.cacheEdit, Mended: mended, Untried: e.receipt.untried, Outgrown: e.leavesOutProven(), Receipt: e.receipt}, nil
 }
 
 // CatchFault turns a panic into the error that its caller returns, so that a fault of ours fails no turn. Defer it.
@@ -162,6 +170,9 @@ func (b *requestBody) Written() (transcript.Doc, error) { return transcript.From
 
 // Archive implements [engine.Destination].
 func (b *requestBody) Archive(ctx context.Context, originals []transcript.Original) error {
+	for n, r := range b.edit.cut.Elided() {
+		originals[n].Bare = bareHash(b.edit.history.output(r.Item))
+	}
 	return b.edit.store(ctx, originals)
 }
 

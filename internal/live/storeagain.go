@@ -38,12 +38,13 @@ func (e *requestEdit) storeLostCuts(ctx context.Context) {
 	}
 }
 
-// originalsOf returns the outputs for which the history is sent with a cut's markers.
+// originalsOf returns the outputs for which the history is sent with a cut's markers, if it has them as they were cut.
 func (h *history) originalsOf(cut *knownCut) []transcript.Original {
 	var originals []transcript.Original
 	for n, entry := range h.marked {
-		if entry.cut == cut {
-			originals = append(originals, transcript.Original{Hash: entry.Hash, Item: &h.items[h.edits.Earlier[n].Item], Marker: entry.Marker})
+		i := h.edits.Earlier[n].Item
+		if entry.cut == cut && h.output(i).Hash() == entry.Hash {
+			originals = append(originals, transcript.Original{Hash: entry.Hash, Bare: entry.Bare, Item: &h.items[i], Marker: entry.Marker})
 		}
 	}
 	return originals
@@ -59,7 +60,7 @@ func (h *history) needsRecordOf(cut *knownCut) bool {
 func (h *history) replaceCut(lost, stored *knownCut) {
 	next := 0
 	for n, entry := range h.marked {
-		if entry.cut == lost {
+		if entry.cut == lost && next < len(stored.results) && stored.results[next].Hash == entry.Hash {
 			h.marked[n] = &stored.results[next]
 			h.marked[n].sent.Store(entry.sent.Load())
 			next++

@@ -3,8 +3,10 @@ package live
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -25,36 +27,36 @@ func (e *requestEdit) chooseCuts() {
 			h.reliedOn[cut] = true
 		}
 	}
-	lastModel := e.state.Planner.LastModel(h.planned)
+	last := e.state.Planner.LastAnswered(h.planned)
 	for _, cut := range cuts {
-		switch {
-		case slices.Contains(takenBack, cut.Name):
-		case e.isUntried(cut, lastModel):
+		if slices.Contains(takenBack, cut.Name) {
+			continue
+		}
+		untried := e.isUntried(cut, last)
+		if untried {
 			e.untried = append(e.untried, cut)
-			if !e.withoutUntried() {
-				h.earlier.add(cut)
-			}
-		default:
+		}
+		if !untried || !e.withoutUntried() {
 			h.earlier.add(cut)
-			if cut.Model == e.Model {
-				cut.accepted.Store(true)
-			}
 		}
 	}
 }
 
-// isUntried reports whether the request's model has yet to accept a cut. lastModel answered the history's last request.
-func (e *requestEdit) isUntried(cut *knownCut, lastModel string) bool {
+// isUntried reports whether the request's model has yet to accept a cut. last is the history's last request that was answered.
+func (e *requestEdit) isUntried(cut *knownCut, last plan.Answered) bool {
 	h := e.history
+	end := h.path.endAt(cut.Position)
 	switch {
-	case cut.Refused:
+	case cut.Refused, cut.wasAcceptedBy(e.Model):
 		return false
 	case !cut.isPlaced():
-		return lastModel != "" && lastModel != e.Model
-	case cut.Position == h.path.request, h.path.ends[cut.Position] >= afterLastAnswer(h.items):
-		return cut.Model != e.Model || !cut.accepted.Load()
+		return last.Model != "" && last.Model != e.Model
+	case cut.Position == h.path.request, end >= afterLastAnswer(h.items):
+		return true
+	case h.path.goesOnFrom(last.Position):
+		return end > h.path.endAt(last.Position) || last.Model != e.Model
 	}
-	return cut.Model != e.Model && lastModel != e.Model
+	return cut.Model != e.Model // the answer that follows it is all there is to go by
 }
 
 // withoutUntried reports whether this is the try without the edits that may have caused a refusal.
@@ -73,10 +75,16 @@ func (e *requestEdit) hasUntried() bool {
 	return sendsUntried || isNew || e.receipt.cacheEdit && !e.state.Cleared
 }
 
+// leavesOutProven reports whether this try goes without cuts that the history was built on, with another model.
+func (e *requestEdit) leavesOutProven() bool {
+	return e.withoutUntried() && slices.ContainsFunc(e.untried, func(cut *knownCut) bool { return cut.Model != e.Model })
+}
+
 // takeBack is what to do if a request passes without the edits that it was refused with.
 type takeBack struct {
 	record archive.Cut
 	cuts   []*knownCut
+	once   sync.Once
 }
 
 func (e *requestEdit) takeBack() *takeBack {
@@ -113,7 +121,7 @@ func (c *Conversation) takeBack(t *takeBack) {
 // failuresToSuspect is how often in a row a request must fail with a server's error before its edits are suspected.
 const failuresToSuspect = 3
 
-// FailsAgain notes that a request with untried edits got a server's error. That is seldom our doing, but some gateways
+// FailsAgain notes that a request with untried edits got a server's error that does not speak of load. That is seldom our doing, but some gateways
 // pass a refusal on as one. It reports whether the client has by now tried the request so often that it may be.
 func (c *Conversation) FailsAgain(r Receipt) bool {
 	c.mu.Lock()

@@ -67,13 +67,19 @@ func (s *State) lastRelativeAt(h *History) time.Time {
 	return last
 }
 
-// LastModel is the model that answered the history's last request, or "" if that is not known.
-func (s *State) LastModel(h *History) string {
+// Answered is a request that the provider answered.
+type Answered struct {
+	Position transcript.Position
+	Model    string
+}
+
+// LastAnswered is the history's last such request. It is zero if that is not known.
+func (s *State) LastAnswered(h *History) Answered {
 	t, own := s.thread(h)
 	if !own {
-		return ""
+		return Answered{}
 	}
-	return t.Model
+	return Answered{Position: t.Position, Model: t.Model}
 }
 
 // keep adds a thread as the newest. It takes the place of the one that it goes on from, which may be nil.

@@ -75,7 +75,8 @@ func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
 		x.conversation.Close()
 		return response, err
 	}
-	response.Body = meter(response.Body, x.route.Dialect, encodingOf(response.Header), func(answer transcript.Answer) {
+	began := func() { x.conversation.Accept(x.receipt) }
+	response.Body = meter(response.Body, x.route.Dialect, encodingOf(response.Header), began, func(answer transcript.Answer) {
 		x.conversation.Record(x.receipt, answer)
 		x.conversation.Close()
 	})

@@ -61,20 +61,31 @@ func TestNoCutIsMadeAtARequestThatAnotherHistoryWentOnFrom(t *testing.T) {
 func TestACutOutlivesWhatAClientChangesInItsOwnHistory(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	a := w.agent(w.start().set(never), "main").read(22).finish().say("Go on")
+	a := w.agent(w.start().set(never), "main").read(22).say("Go on")
 	p := w.start().upstream(t, echo)
 	cut := strings.Count(string(p.post("/v1/messages", a.body()).body), "[output elided")
 	equal(t, "it was cut", cut > 0, true)
 	p.set(never)
 	for name, change := range map[string][2]string{
-		"a line feed after the prompt": {`"Go on"`, `"Go on\n"`},
-		"a reminder before the prompt": {`{"cache_control"`, `{"type":"text","text":"<system-reminder>New rules</system-reminder>"},{"cache_control"`},
-		"a reminder in the result":     {`21\n"}]`, `21\n\n<system-reminder>New rules</system-reminder>"}]`},
-		"a summary at the start":       {"Read the files", "A summary"},
+		"a line feed after the prompt":        {`"Go on"`, `"Go on\n"`},
+		"a reminder before the prompt":        {`{"cache_control"`, `{"type":"text","text":"<system-reminder>New rules</system-reminder>"},{"cache_control"`},
+		"a reminder in the result":            {`21\n"}]`, `21\n\n<system-reminder>New rules</system-reminder>"}]`},
+		"the clearing of the newest result":   {quote(fileText(21)), `"[Old tool result content cleared]"`},
+		"a reminder in a result that was cut": {`    3\n"}]`, `    3\n\n<system-reminder>New rules</system-reminder>"}]`},
+		"a summary at the start":              {"Read the files", "A summary"},
 	} {
 		body := strings.Replace(string(a.body()), change[0], change[1], 1)
 		equal(t, name+" changes the request", body != string(a.body()), true)
-		equal(t, "markers after "+name, strings.Count(string(p.post("/v1/messages", []byte(body)).body), "[output elided"), cut)
+		sent := string(p.post("/v1/messages", []byte(body)).body)
+		equal(t, "markers after "+name, strings.Count(sent, "[output elided"), cut)
+		equal(t, "reminders after "+name, strings.Count(sent, "New rules"), strings.Count(body, "New rules"))
+	}
+	for name, change := range map[string][2]string{
+		"another result":                  {quote(fileText(21)), `"A fork was started"`},
+		"another prompt after a reminder": {`"Go on"`, `"<system-reminder>Rules</system-reminder>Go elsewhere"`},
+	} {
+		body := strings.Replace(string(a.body()), change[0], change[1], 1)
+		equal(t, "the request with "+name, string(p.post("/v1/messages", []byte(body)).body), body)
 	}
 }
 

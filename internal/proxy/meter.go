@@ -15,8 +15,8 @@ const longestEvent = 16 << 20
 
 // readAnswer reads a stream of events as far as its last, or an answer that is one object.
 // It goes by the bytes, since some providers give no content type.
-func readAnswer(r io.Reader, dialect wire.Dialect) transcript.Answer {
-	answer := answerReader{dialect: dialect}
+func readAnswer(r io.Reader, dialect wire.Dialect, began func()) transcript.Answer {
+	answer := answerReader{dialect: dialect, began: began}
 	events := sse.NewReader(r, longestEvent)
 	if first, _ := events.Peek(1); string(first) == "{" {
 		object, _ := readUpTo(events, 0, longestEvent) // an answer that breaks off has no usage
@@ -40,6 +40,7 @@ type answerReader struct {
 	transcript.Answer
 	dialect wire.Dialect
 	usage   format.UsageReader
+	began   func()
 }
 
 // add takes an event's usage or error into the answer.
@@ -47,6 +48,10 @@ func (a *answerReader) add(data []byte) wire.Stage {
 	event := a.dialect.Event(data)
 	a.usage.Add(event)
 	a.Usage = a.usage.Usage
+	if event.Stage == wire.Output && !a.Began {
+		a.Began = true
+		a.began()
+	}
 	if event.Stage == wire.Failed {
 		a.Failed = true
 		a.Rejected = format.RejectionOf(data)
@@ -63,13 +68,13 @@ type metered struct {
 	stop      func()
 }
 
-// meter calls done exactly once, with what the answer in body reported.
-func meter(body io.ReadCloser, dialect wire.Dialect, encoding string, done func(transcript.Answer)) io.ReadCloser {
+// meter calls began before the first output of the answer in body is passed on, and done exactly once, with what it reported.
+func meter(body io.ReadCloser, dialect wire.Dialect, encoding string, began func(), done func(transcript.Answer)) io.ReadCloser {
 	m := &metered{ReadCloser: body}
 	m.resume, m.stop = iter.Pull(func(wait func(struct{}) bool) {
 		var answer transcript.Answer
 		if r, err := decoder(encoding, feed{m, wait}); err == nil {
-			answer = readAnswer(r, dialect)
+			answer = readAnswer(r, dialect, began)
 		}
 		done(answer)
 	})

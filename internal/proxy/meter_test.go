@@ -57,7 +57,10 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 		for _, encoding := range []string{"", "gzip", "deflate", "br", "zstd"} {
 			var got []transcript.Answer
 			sent := sure(encode(encoding, []byte(c.answer)))
-			body := meter(io.NopCloser(iotest.OneByteReader(bytes.NewReader(sent))), dialects[strings.Split(name, ",")[0]], encoding, func(u transcript.Answer) { got = append(got, u) })
+			body := meter(io.NopCloser(iotest.OneByteReader(bytes.NewReader(sent))), dialects[strings.Split(name, ",")[0]], encoding, func() {}, func(u transcript.Answer) {
+				u.Began = false
+				got = append(got, u)
+			})
 			equal(t, name+": the answer passes unchanged", bytes.Equal(sure(io.ReadAll(body)), sent), true)
 			body.Close()
 			if len(got) != 1 || got[0] != c.want {
@@ -71,7 +74,7 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 func TestUsageIsKnownBeforeTheLastEventIsPassedOn(t *testing.T) {
 	var got transcript.Answer
 	answer := `data: {"type":"response.completed","response":{"usage":{"input_tokens":9}}}` + "\n\n"
-	body := meter(io.NopCloser(strings.NewReader(answer)), responses.Dialect{}, "", func(u transcript.Answer) { got = u })
+	body := meter(io.NopCloser(strings.NewReader(answer)), responses.Dialect{}, "", func() {}, func(u transcript.Answer) { got = u })
 	defer body.Close()
 	sure(io.ReadFull(body, make([]byte, len(answer))))
 	equal(t, "input", got.Input, 9)
@@ -94,7 +97,7 @@ func FuzzUsage(f *testing.F) {
 		dialect := dialects[[]string{"messages", "responses", "chat"}[int(n)%len(dialects)]]
 		var got []transcript.Answer
 		for _, r := range []io.Reader{bytes.NewReader(answer), iotest.OneByteReader(bytes.NewReader(answer))} {
-			body := meter(io.NopCloser(r), dialect, encoding, func(u transcript.Answer) { got = append(got, u) })
+			body := meter(io.NopCloser(r), dialect, encoding, func() {}, func(u transcript.Answer) { got = append(got, u) })
 			equal(t, "the answer passes unchanged", bytes.Equal(sure(io.ReadAll(body)), answer), true)
 			body.Close()
 		}

@@ -20,7 +20,7 @@ var notAboutTheBody = []int{
 // rejectionOf reads an error's body, and leaves it to be read again.
 func rejectionOf(response *http.Response) transcript.Rejection {
 	status := response.StatusCode
-	if status < http.StatusBadRequest || status > http.StatusInternalServerError || slices.Contains(notAboutTheBody, status) {
+	if status < http.StatusBadRequest || status > http.StatusServiceUnavailable || slices.Contains(notAboutTheBody, status) {
 		return transcript.NotRejected
 	}
 	head, _ := readUpTo(response.Body, 0, longestError) // whoever reads on meets the same error
@@ -30,12 +30,10 @@ func rejectionOf(response *http.Response) transcript.Rejection {
 	switch {
 	case status == http.StatusRequestEntityTooLarge && said != transcript.TooLong:
 		return transcript.TooLarge
-	case said != transcript.NotRejected && said != transcript.Unexplained:
-		return said
-	case status == http.StatusInternalServerError:
-		return transcript.NotRejected
+	case said == transcript.NotRejected && status < http.StatusInternalServerError:
+		return transcript.Unexplained
 	}
-	return transcript.Unexplained
+	return said
 }
 
 // rejectionTexts say in the log why a request was sent again.

@@ -15,7 +15,8 @@ type try struct {
 	// response is nil if the try was not made.
 	response *http.Response
 	rejected transcript.Rejection
-	untried  bool
+	// untried and outgrown are as in [live.Edited].
+	untried, outgrown bool
 }
 
 // sendWithRetries sends the edited request, and returns the answer that the client is to get.
@@ -47,10 +48,13 @@ func (x *exchange) try(body []byte, edited live.Edited) (try, error) {
 	if err != nil {
 		return try{}, err
 	}
-	t := try{response: response, rejected: rejectionOf(response), untried: edited.Untried}
-	serverFailed := t.rejected == transcript.NotRejected && response.StatusCode == http.StatusInternalServerError
-	if serverFailed && t.untried && x.conversation.FailsAgain(edited.Receipt) {
-		t.rejected = transcript.Unexplained
+	t := try{response: response, untried: edited.Untried, outgrown: edited.Outgrown}
+	t.rejected = rejectionOf(response)
+	if t.rejected == transcript.Unexplained && response.StatusCode >= http.StatusInternalServerError {
+		suspect := t.untried && x.conversation.FailsAgain(edited.Receipt)
+		if !suspect {
+			t.rejected = transcript.NotRejected
+		}
 	}
 	return t, nil
 }
@@ -77,7 +81,7 @@ func (x *exchange) retry(body []byte, refused try) (*http.Response, error) {
 	if err != nil || without.response == nil {
 		return nil, err
 	}
-	if without.rejected == transcript.StaleThinking { // leaving the edits out caused that
+	if without.rejected == transcript.StaleThinking || without.rejected.OfSize() && without.outgrown { // leaving the edits out caused that
 		without.response.Body.Close()
 		return nil, nil
 	}

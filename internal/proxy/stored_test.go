@@ -28,8 +28,8 @@ func TestPositionsThinkingKeysAndSealsKeepTheirValues(t *testing.T) {
 		keys := sha256.Sum256(fmt.Appendf(nil, "%x", cut.Withheld))
 		got += fmt.Sprintf("position %x, opening %v, seal %v, %d keys %x\n", cut.Position[:], cut.Opening, cut.Seal, len(cut.Withheld), keys[:8])
 	}
-	equal(t, "the stored cuts", got, "position ef641f605f297589578ddd396ba7352e, opening c12c36b0e7c3f253, seal 6a7c15a7e203ad48, 46 keys 428350a633cf3f91\n"+
-		"position 5b37c25f42105e3ef2e8d8d2badac03c, opening c12c36b0e7c3f253, seal d68aae027c35e34d, 37 keys 640852640e51d96b\n")
+	equal(t, "the stored cuts", got, "position d3409faa28bf0f8c11add45ff1702b40, opening c12c36b0e7c3f253, seal 6a7c15a7e203ad48, 46 keys 428350a633cf3f91\n"+
+		"position c9c50f040739f06a1813cc6a869b02bd, opening c12c36b0e7c3f253, seal d68aae027c35e34d, 37 keys 640852640e51d96b\n")
 }
 
 // withoutPositions gives the world an archive with the same cuts as format 1 has them.

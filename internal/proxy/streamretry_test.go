@@ -67,8 +67,8 @@ const (
 	failedTooLong = "event: error\ndata: {\"type\":\"error\",\"code\":\"context_length_exceeded\"}\n\n"
 )
 
-func TestOnlyATooLongBeforeAnyOutputIsReplaced(t *testing.T) {
-	const output, other = "data: {\"type\":\"response.output_item.added\"}\n\n", "data: {\"type\":\"response.failed\"}\n\n"
+func TestOnlyARefusalBeforeAnyOutputIsReplaced(t *testing.T) {
+	const output, other = "data: {\"type\":\"response.output_item.added\"}\n\n", "data: {\"type\":\"response.failed\",\"code\":\"server_error\"}\n\n"
 	for stream, want := range map[string]string{
 		created + failedTooLong + other:  created + "second",
 		created + output + failedTooLong: created + output + failedTooLong,

@@ -182,3 +182,46 @@ func TestARequestWithTooManyBytesLosesItsImagesFirst(t *testing.T) {
 	equal(t, "markers for text", markers(results[:10]), 0)
 	equal(t, "markers for images", markers(results[10:]), 3)
 }
+
+func TestAnEditThatWasNeverAcceptedStaysSuspectAfterATurnWithoutIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := w.agent(w.start().set(never), "main").read(22)
+	a.via.stop()
+	a.via = w.start()
+	w.provider.Refuse(func(providertest.Request) *providertest.Failure { return unknownRule })
+	a.post("/v1/messages")
+	a.via.stop()
+	w.refuseMarkers(a.model, unknownRule)
+	a.via = at(w.provider.URL[len("http://"):])
+	a.read(1).via = w.start()
+	w.provider.Script()
+	equal(t, "markers", markers(a.take(a.post("/v1/messages")).last()), 0)
+	equal(t, "markers in later requests", markers(a.say("Go on").read(2).last()), 0)
+}
+
+func TestARefusalOfAnOutgrownHistoryIsNotMadeIntoTooLong(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := cutOnce(w, w.start())
+	a.model = "claude-opus-6"
+	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
+		return map[bool]*providertest.Failure{true: unknownRule, false: providertest.TooLong}[markers(r.History) > 0]
+	})
+	contains(t, string(a.post("/v1/messages").body), unknownRule.Message)
+}
+
+func TestAFailureAfterOutputIsNoRefusalOfAnEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := w.agent(w.start().set(never), "main").read(22)
+	a.via = w.start()
+	upstreams := a.via.settings.Upstreams
+	a.via.upstream(t, func(w http.ResponseWriter, r *http.Request) {
+		sure(io.Copy(io.Discard, r.Body))
+		_, _ = io.WriteString(w, `data: {"type":"message_start"}`+"\n\n"+`data: {"type":"error","error":{"message":"Output blocked"}}`+"\n\n")
+	})
+	a.post("/v1/messages")
+	a.via.set(func(s *config.Settings) { s.Upstreams = upstreams })
+	equal(t, "the next try is cut", markers(a.read(1).last()) > 0, true)
+}

@@ -81,4 +81,6 @@ type Original struct {
 	Hash   [32]byte
 	Item   *Item
 	Marker string
+	// Bare is a quick hash of the output without its reminders. Only a live cut has one.
+	Bare uint64
 }

@@ -44,6 +44,8 @@ type Usage struct {
 // Answer is how a request ended, once the provider had accepted it.
 type Answer struct {
 	Usage
+	// Began is set if there was output.
+	Began bool
 	// Failed is set if the answer ended in an error, and Rejected if that error blamed the request.
 	Failed   bool
 	Rejected Rejection

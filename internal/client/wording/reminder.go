@@ -2,6 +2,7 @@ package wording
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 )
 
@@ -38,3 +39,32 @@ func BeforeReminder(text []byte) []byte {
 	before, _, _ := bytes.Cut(text, []byte(reminderStart))
 	return before
 }
+
+// WithoutReminders returns decoded text without its reminders, and without the space around it, which a client may trim
+// when it adds one. It may share memory with text.
+func WithoutReminders(text []byte) []byte {
+	var kept []byte
+	for {
+		block, rest, found := CutReminder(text)
+		if !found {
+			break
+		}
+		kept = append(kept, bytes.TrimSpace(text[:len(text)-len(rest)-len(block)])...)
+		text = rest
+	}
+	if kept == nil {
+		return bytes.TrimSpace(text)
+	}
+	return append(kept, bytes.TrimSpace(text)...)
+}
+
+// GoesOnAfterReminder reports whether a text, given as its decoded start and its JSON string, starts with a reminder and
+// ends in something else.
+func GoesOnAfterReminder(head, quoted []byte) bool {
+	const longestEnding = 40 // the closing tag with its escapes, and some line feeds
+	ending := quoted[max(len(quoted)-longestEnding, 0):]
+	_, afterTag, found := bytes.Cut(ending, []byte(reminderHint))
+	return bytes.HasPrefix(head, []byte(reminderStart)) && (!found || !tagEnding.Match(afterTag))
+}
+
+var tagEnding = regexp.MustCompile(`^(?:>|\\u003[eE])(?:\\[nr]| )*"$`)

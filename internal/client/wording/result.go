@@ -23,3 +23,8 @@ func WithoutRunHeader(text []byte) []byte {
 	}
 	return text
 }
+
+// IsCleared reports whether a tool result is the text with which Claude Code and opencode replace an old one themselves.
+func IsCleared(head []byte) bool {
+	return bytes.HasPrefix(head, []byte("[Old tool result content cleared]"))
+}

@@ -54,7 +54,7 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if index.Segment, err = live.builder.Live(); err != nil {
 		return nil, err
 	}
-	index.Meta.Thinking = thinking.SessionRule(thinking.AnthropicRuleOf(index.Meta.Model), index.Requests)
+	index.Meta.Thinking = thinking.SessionRule(thinking.ClaudeCodeRuleOf(index.Meta.Model), index.Requests)
 	for _, call := range index.Unanswered() {
 		index.Findings.Add(transcript.Warning, "call-without-result", call.Line, "a tool call has no result; the client drops it or reports it as interrupted")
 	}

@@ -33,7 +33,17 @@ func RuleOf(model string) transcript.ThinkingRule {
 	return transcript.ThinkingFree
 }
 
-// AnthropicRuleOf is [RuleOf] for Anthropic's own formats, in which a model that is not named is a new Claude.
+// ClaudeCodeRuleOf is [RuleOf] for the last model of a Claude Code session. That client resumes a session on the user's
+// default model, which may be a newer Claude than the one that the session names.
+func ClaudeCodeRuleOf(model string) transcript.ThinkingRule {
+	rule := AnthropicRuleOf(model)
+	if rule == transcript.ThinkingFree && claude.MatchString(strings.ToLower(model)) {
+		return transcript.ThinkingBound
+	}
+	return rule
+}
+
+// AnthropicRuleOf is [RuleOf] for Anthropic's own API, in which a model that is not named is a new Claude.
 func AnthropicRuleOf(model string) transcript.ThinkingRule {
 	if model == "" {
 		return transcript.ThinkingBound

@@ -35,14 +35,18 @@ func (u *user) resultOf(line string, call providertest.Call) string {
 	return results[len(results)-1].Text
 }
 
-// documented returns a page's first block of code in a language.
-func (u *user) documented(name, language string) string {
+// documented returns a page's first block of code in a language that holds a text.
+func (u *user) documented(name, language, text string) string {
 	u.t.Helper()
 	page, err := os.ReadFile("../../../docs/" + name)
 	u.check(err)
-	_, after, _ := strings.Cut(string(page), "```"+language+"\n")
-	block, _, _ := strings.Cut(after, "```")
-	return block
+	for _, after := range strings.Split(string(page), "```"+language+"\n")[1:] {
+		if block, _, _ := strings.Cut(after, "```"); strings.Contains(block, text) {
+			return block
+		}
+	}
+	u.t.Fatalf("%s has no %s block with %q", name, language, text)
+	return ""
 }
 
 func TestAgentRecoversAnOriginalThroughTheShell(t *testing.T) {
@@ -61,7 +65,7 @@ func TestAgentRecoversAnOriginalThroughTheShell(t *testing.T) {
 func TestAgentRecoversAnOriginalThroughMCP(t *testing.T) {
 	forBoth(t, func(t *testing.T, u *user) {
 		resume, ref, original := u.givenAMarker()
-		u.sh(regexp.MustCompile(`(?m)^` + u.name + ` mcp add .*`).FindString(u.documented("archive.md", "sh")))
+		u.sh(regexp.MustCompile(`(?m)^` + u.name + ` mcp add .*`).FindString(u.documented("archive.md", "sh", "mcp add")))
 		u.write(".claude/settings.json", `{"permissions":{"defaultMode":"default","allow":["mcp__gobstopper"]}}`)
 		if u.client == codex { // so that it waits for the server
 			resume += " -c mcp_servers.gobstopper.required=true"
@@ -98,10 +102,10 @@ func TestDocumentedHookSavesASessionBeforeItIsCompacted(t *testing.T) {
 		first := u.talk(u.name, append(u.reading(3), step{Text: "Read.", Tokens: u.nearlyFull})...)
 		line := u.reopen(first.id)
 		if u.client == codex {
-			u.configure(u.documented("archive.md", "toml"))
+			u.configure(u.documented("archive.md", "toml", "--hook"))
 			line += " --dangerously-bypass-hook-trust" // stands for the user's answer in the terminal UI
 		} else {
-			u.write(".claude/settings.json", u.documented("archive.md", "json"))
+			u.write(".claude/settings.json", u.documented("archive.md", "json", "--hook"))
 		}
 		u.provider.Script()
 		u.sh(u.headless(line, "Commit on"))

@@ -96,16 +96,16 @@ func TestAnUpstreamFlagComesBeforeTheGateway(t *testing.T) {
 func TestAStandingProxy(t *testing.T) {
 	u := newUser(t, claude)
 	u.write(".config/gobstopper/config.toml", fmt.Sprintf("[proxy]\nanthropic_upstream = %q\nopenai_upstream = %[1]q\nchatgpt_upstream = %[1]q\n", u.provider.URL))
-	u.write(".claude/settings.json", u.documented("clients.md", "json"))
+	u.write(".claude/settings.json", u.documented("clients.md", "json", ":8260"))
 	u.talk(idle + "claude")
 
 	u.start("exec gobstopper proxy serve")
 	u.eventually("the proxy", func() bool { return strings.Contains(u.sh("gobstopper proxy status").stdout, "A proxy is listening") })
 	u.take(codex)
-	u.write(".codex/config.toml", codexConfig+u.documented("clients.md", "toml"))
+	u.write(".codex/config.toml", codexConfig+u.documented("clients.md", "toml", ":8260"))
 	u.take(opencode)
 	u.setenv("ANTHROPIC_API_KEY=" + dummyKey)
-	u.write(".config/opencode/opencode.json", u.documented("clients.md", "jsonc"))
+	u.write(".config/opencode/opencode.json", u.documented("clients.md", "jsonc", ":8260"))
 	for c, line := range map[*client]string{claude: "claude", codex: "codex", opencode: "opencode -m anthropic/claude-sonnet-4-5"} {
 		u.client = c
 		if id := u.talk(line).id; !strings.Contains(u.sh("gobstopper proxy status").stdout, id) {
