@@ -65,7 +65,8 @@ func (g *Gate) resolve(edits []transcript.Edit) ([]int, error) {
 	return named, nil
 }
 
-// resultWithID finds a result by its name, or the last one with this call id. Most live requests name none, so the map is filled only when it is asked.
+// resultWithID finds a result by its name, or the last one with this call id.
+// Most live requests name none, so the map is filled only when it is asked.
 func (g *Gate) resultWithID(id string) (position int, found bool) {
 	if g.byID == nil {
 		g.byID = make(map[string]int, len(g.results))

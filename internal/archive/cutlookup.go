@@ -1,7 +1,6 @@
 package archive
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -142,7 +141,7 @@ func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
 		return nil, err
 	}
 	ids := slices.Concat(placed, unplaced)
-	slices.SortFunc(ids, cmp.Compare)
+	slices.Sort(ids)
 	var rows []cutRow
 	for _, id := range slices.Compact(ids) {
 		row, err := collect(ctx, a, allCuts.scan, allCuts.query+` WHERE id = ?`, id)

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -127,19 +126,6 @@ func (a *Archive) addCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 	return cut, err
 }
 
-func refuseErased(tx *sql.Tx, results []CutResult) error {
-	for _, r := range results {
-		var erased bool
-		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM erased WHERE hash = ?)`, r.Hash[:]).Scan(&erased); err != nil {
-			return err
-		}
-		if erased {
-			return fmt.Errorf("output %s: %w", r.Hash, ErrErased)
-		}
-	}
-	return nil
-}
-
 func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	file, err := insertFile(tx, list)
 	if err != nil {
@@ -187,10 +173,6 @@ type cutRow struct {
 	record []byte
 }
 
-func (a *Archive) cutRows(ctx context.Context, after int64) ([]cutRow, error) {
-	return allCuts.collectAfter(ctx, a, []any{after})
-}
-
 func (r cutRow) decode() (Cut, error) {
 	cut := Cut{ID: r.id, Stored: r.hash, Name: r.hash}
 	if sha256.Sum256(r.record) == r.hash {
@@ -214,7 +196,7 @@ func (id DamagedCutError) Unwrap() error {
 // CutsAfter lists the cuts, of every conversation, whose ID is above id, oldest first. Zero gives them all.
 // With an error that is [ErrDamaged] it still gives those that are intact.
 func (a *Archive) CutsAfter(ctx context.Context, id int64) ([]Cut, error) {
-	rows, err := a.cutRows(ctx, id)
+	rows, err := allCuts.collectAfter(ctx, a, []any{id})
 	return decodeAll(rows, cutRow.decode, err)
 }
 

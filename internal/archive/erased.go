@@ -28,6 +28,20 @@ func (a *Archive) whyMissing(ctx context.Context, ref string, low, high Hash) er
 	return fmt.Errorf("output %s is %w", ref, ErrNotFound)
 }
 
+// refuseErased fails with [ErrErased] if one of these outputs was erased.
+func refuseErased(tx *sql.Tx, results []CutResult) error {
+	for _, r := range results {
+		var erased bool
+		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM erased WHERE hash = ?)`, r.Hash[:]).Scan(&erased); err != nil {
+			return err
+		}
+		if erased {
+			return fmt.Errorf("output %s: %w", r.Hash, ErrErased)
+		}
+	}
+	return nil
+}
+
 func (a *Archive) anyErased(ctx context.Context) (found bool, err error) {
 	err = a.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM erased)`, &found)
 	return found, err

@@ -49,6 +49,12 @@ func (r *Reopener) swap(next *opened) *opened {
 	return previous
 }
 
+// replace is swap for a caller that can't wait: the calls to the archive before may be waiting for a lock.
+func (r *Reopener) replace(next *opened) {
+	previous := r.swap(next)
+	go func() { _ = previous.close() }() // nothing is lost if that fails
+}
+
 func (o *opened) close() error {
 	if o == nil {
 		return nil
@@ -71,8 +77,7 @@ func (r *Reopener) acquire(ctx context.Context, toWrite bool) (*opened, error) {
 		return nil, err
 	}
 	o.calls.Add(1)
-	previous := r.swap(o)
-	go func() { _ = previous.close() }() // nothing is lost by that, and its calls may be waiting for a lock
+	r.replace(o)
 	return o, nil
 }
 
@@ -124,9 +129,8 @@ func reopened[T any](ctx context.Context, r *Reopener, toWrite bool, call func(*
 	}
 	defer o.calls.Done()
 	value, err := call(o.Archive)
-	if sqliteCode(err) != 0 && !isBusy(err) || errors.Is(err, ErrDamaged) {
-		previous := r.swap(nil)
-		go func() { _ = previous.close() }()
+	if sqliteCode(err) != 0 || errors.Is(err, ErrDamaged) {
+		r.replace(nil)
 	}
 	return value, err
 }

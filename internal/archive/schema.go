@@ -77,7 +77,8 @@ CREATE TABLE forgetting (
 );
 ` + cutLookupSchema}
 
-// These are the first formats that have the table erased, and the cuts' positions. A reader does not migrate, so it may meet an earlier one.
+// These are the first formats that have the table erased, and the cuts' positions.
+// A reader does not migrate, so it may meet an earlier one.
 const (
 	formatWithErased    = 2
 	formatWithPositions = 2

@@ -61,7 +61,6 @@ type Receipt struct {
 	at          time.Time
 	purpose     transcript.Purpose
 	model       string
-	longCache   bool
 	cacheEdit   bool
 	fingerprint fingerprint
 	planner     plan.Receipt
@@ -129,7 +128,6 @@ func (s *state) recordRefusal(r Receipt, answer transcript.Answer) {
 }
 
 func (s *state) recordTurn(r Receipt, usage transcript.Usage) {
-	usage.LongCache = usage.LongCache || r.longCache
 	s.Planner.Record(r.planner, usage)
 	s.Model = r.model
 	s.Last = r.fingerprint

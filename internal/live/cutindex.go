@@ -31,7 +31,7 @@ type cutIndex struct {
 
 // place is what is known of the positions that have one stem.
 type place struct {
-	// cuts were made there. The list is never changed, only replaced.
+	// cuts were made there.
 	cuts []*knownCut
 	// asked is the round in which the store was last asked about it.
 	asked int
@@ -139,12 +139,18 @@ func (x *cutIndex) add(cut archive.Cut) *knownCut {
 	return x.insert(cut)
 }
 
-func (x *cutIndex) insert(cut archive.Cut) (known *knownCut) {
+func (x *cutIndex) insert(cut archive.Cut) *knownCut {
 	list := &x.unplaced
 	if cut.Position != (transcript.Position{}) {
 		list = &x.places.use(cut.Position.Stem()).cuts
 	}
-	*list, known = with(*list, cut)
+	for _, known := range *list {
+		if known.Name == cut.Name && known.Ref() == cut.Ref() {
+			return known
+		}
+	}
+	known := newKnownCut(cut)
+	*list = append(*list, known)
 	return known
 }
 

@@ -57,16 +57,6 @@ func (c *knownCut) wasAcceptedBy(model string) bool {
 	return found
 }
 
-// with returns a list that has the cut too, and the cut as the list holds it. The list itself is not changed.
-func with(cuts []*knownCut, cut archive.Cut) ([]*knownCut, *knownCut) {
-	i := slices.IndexFunc(cuts, func(known *knownCut) bool { return known.Name == cut.Name && known.Ref() == cut.Ref() })
-	if i >= 0 {
-		return cuts, cuts[i]
-	}
-	known := newKnownCut(cut)
-	return append(slices.Clip(cuts), known), known
-}
-
 // sortByPrecedence puts first the cut whose marker is sent if several have one for a result. That is the store's order,
 // so where two proxies cut one result at once, all then use the same marker.
 func sortByPrecedence(cuts []*knownCut) {

@@ -28,7 +28,7 @@ type Request struct {
 
 // receipt describes the request as it came.
 func (r *Request) receipt() Receipt {
-	return Receipt{at: r.At, purpose: r.Purpose, model: r.Model, longCache: r.LongCache}
+	return Receipt{at: r.At, purpose: r.Purpose, model: r.Model}
 }
 
 // wantsCut reports whether the request is of a kind that may get a new cut.

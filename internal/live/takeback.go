@@ -121,8 +121,9 @@ func (c *Conversation) takeBack(t *takeBack) {
 // failuresToSuspect is how often in a row a request must fail with a server's error before its edits are suspected.
 const failuresToSuspect = 3
 
-// FailsAgain notes that a request with untried edits got a server's error that does not speak of load. That is seldom our doing, but some gateways
-// pass a refusal on as one. It reports whether the client has by now tried the request so often that it may be.
+// FailsAgain notes that a request with untried edits got a server's error that does not speak of load.
+// That is seldom our doing, but some gateways pass a refusal on as one.
+// It reports whether the client has by now tried the request so often that it may be.
 func (c *Conversation) FailsAgain(r Receipt) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

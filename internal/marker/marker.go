@@ -6,6 +6,7 @@ package marker
 import (
 	"bytes"
 	"encoding/hex"
+	"regexp"
 	"strconv"
 )
 
@@ -45,6 +46,21 @@ func Starts(text []byte) bool {
 	rest, ok := bytes.CutPrefix(text, []byte(prefix))
 	after := bytes.TrimLeft(rest, "0123456789")
 	return ok && len(after) < len(rest) && bytes.HasPrefix(after, []byte(suffix))
+}
+
+// refSyntax does not depend on the words before the command, which differ between releases.
+var refSyntax = regexp.MustCompile(`\A[^\n]*? show ([0-9a-f]{` + strconv.Itoa(RefLen) + `})`)
+
+// RefIn returns the ref of the marker that text begins with. A bare marker has none.
+func RefIn(text []byte) (ref string, found bool) {
+	if !Starts(text) {
+		return "", false
+	}
+	match := refSyntax.FindSubmatch(text)
+	if match == nil {
+		return "", false
+	}
+	return string(match[1]), true
 }
 
 // Notice is the sentence that tells a person that n outputs were elided from a prompt.

@@ -46,7 +46,8 @@ func (s *State) thread(h *History) (found thread, own bool) {
 	return found, own
 }
 
-// leadsTo reports whether a history goes on from the thread's last request. A thread that was stored without a position is known by its first call.
+// leadsTo reports whether a history goes on from the thread's last request.
+// A thread that was stored without a position is known by its first call.
 func (t *thread) leadsTo(h *History) bool {
 	if t.Position == (transcript.Position{}) {
 		return t.First == h.name

@@ -1,9 +1,6 @@
 package session
 
 import (
-	"fmt"
-	"regexp"
-
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -14,8 +11,6 @@ type Marker struct {
 	// Line is the result's line in a file of lines, or else 0.
 	Line int
 }
-
-var markerRef = regexp.MustCompile(fmt.Sprintf(`\A[^\n]*? show ([0-9a-f]{%d})`, marker.RefLen))
 
 // Markers lists the markers in the live history that have a ref.
 func (s *Session) Markers() ([]Marker, error) {
@@ -28,11 +23,8 @@ func (s *Session) Markers() ([]Marker, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !marker.Starts(output.Text) {
-			continue
-		}
-		if match := markerRef.FindSubmatch(output.Text); match != nil {
-			markers = append(markers, Marker{Ref: string(match[1]), Line: item.Line})
+		if ref, found := marker.RefIn(output.Text); found {
+			markers = append(markers, Marker{Ref: ref, Line: item.Line})
 		}
 	}
 	return markers, nil

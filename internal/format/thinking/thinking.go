@@ -33,8 +33,8 @@ func RuleOf(model string) transcript.ThinkingRule {
 	return transcript.ThinkingFree
 }
 
-// ClaudeCodeRuleOf is [RuleOf] for the last model of a Claude Code session. That client resumes a session on the user's
-// default model, which may be a newer Claude than the one that the session names.
+// ClaudeCodeRuleOf is [RuleOf] for the last model of a Claude Code session. A copy of the session may be resumed
+// on a newer Claude than the one that it names.
 func ClaudeCodeRuleOf(model string) transcript.ThinkingRule {
 	rule := AnthropicRuleOf(model)
 	if rule == transcript.ThinkingFree && claude.MatchString(strings.ToLower(model)) {

@@ -25,8 +25,9 @@ type Request struct {
 	Elements []transcript.Span
 }
 
-// Read indexes a request, and leaves its encoder to the caller. history names the member that holds the history, which read adds to r with the
-// cursor at each element in turn. other is offered every member that is not common to all formats.
+// Read indexes a request, and leaves its encoder to the caller.
+// history names the member that holds the history, which read adds to r with the cursor at each element in turn.
+// other is offered every member that is not common to all formats.
 func (r *Request) Read(doc transcript.Doc, history string, read func(*jsonspan.Cursor), other func([]byte, *jsonspan.Cursor)) (*transcript.Index, error) {
 	if !limits.LineFits(doc.Size) {
 		return nil, ErrTooLarge
