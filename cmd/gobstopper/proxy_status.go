@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"slices"
 	"time"
 
@@ -43,9 +42,7 @@ func proxyStatusCommand() *cobra.Command {
 			return err
 		}
 		status, err := proxy.Ask(cmd.Context(), *address)
-		failure, isNetwork := errors.AsType[*net.OpError](err)
-		nobodyListens := isNetwork && failure.Op == "dial"
-		if err != nil && !nobodyListens {
+		if err != nil && !proxy.NobodyListens(err) {
 			notice(cmd, "warning: %v", err)
 		}
 		report := proxyReport{

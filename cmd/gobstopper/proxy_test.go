@@ -16,13 +16,13 @@ import (
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // proxyFixture runs the proxy's commands in a scratch home, with every upstream on loopback.
 type proxyFixture struct {
 	user
-	provider *providertest.Provider
+	provider *standin.Provider
 	process  *exec.Cmd
 	stderr   io.ReadCloser
 	log      *bufio.Reader
@@ -84,7 +84,7 @@ func TestAStandingProxySurvivesAKillAndDrainsOnSIGTERM(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")
 	}
-	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
+	s := &proxyFixture{user: newUser(t), provider: standin.Start(t.Cleanup)}
 	work := sample.Work(1, 60)
 	s.serve("--trigger", "20000", "--floor", "2000")
 	if report := s.status("No conversation"); !report.Running || report.Conversations == nil {
@@ -101,7 +101,7 @@ func TestAStandingProxySurvivesAKillAndDrainsOnSIGTERM(t *testing.T) {
 
 	s.serve("--trigger", "900000", "--floor", "800000")
 	hold := make(chan struct{})
-	s.provider.Script(providertest.Step{Text: "Done.", Hold: hold})
+	s.provider.Script(standin.Step{Text: "Done.", Hold: hold})
 	answer := s.post(work)
 	s.check(s.process.Process.Signal(syscall.SIGTERM))
 	s.await("Stopping")
@@ -121,11 +121,11 @@ func TestAStandingProxyOutlivesItsTerminalAndItsLogsReader(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGHUP")
 	}
-	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
+	s := &proxyFixture{user: newUser(t), provider: standin.Start(t.Cleanup)}
 	s.serve("--trigger", "20000", "--floor", "2000")
 	s.check(s.stderr.Close())
 	hold := make(chan struct{})
-	s.provider.Script(providertest.Step{Text: "Done.", Hold: hold})
+	s.provider.Script(standin.Step{Text: "Done.", Hold: hold})
 	answer := s.post(sample.Work(1, 60)) // its cut is logged
 	s.check(s.process.Process.Signal(syscall.SIGHUP))
 	close(hold)
@@ -140,7 +140,7 @@ func TestAFirstRunWritesOnlyItsDataAndCallsNobody(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for a client is a shell")
 	}
-	s := &proxyFixture{user: newUser(t), provider: providertest.New(t)}
+	s := &proxyFixture{user: newUser(t), provider: standin.Start(t.Cleanup)}
 	url := s.provider.URL
 	run := s.command("run", "--anthropic-upstream", url, "--openai-upstream", url, "--chatgpt-upstream", url, "--", "/bin/sh", "-c", ":")
 	run.Env = append(run.Env, "HTTPS_PROXY="+url, "HTTP_PROXY="+url, "TMPDIR="+s.home)

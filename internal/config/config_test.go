@@ -62,15 +62,15 @@ func TestBadFilesNameTheCause(t *testing.T) {
 func TestSetEnabledKeepsTheRest(t *testing.T) {
 	for before, after := range map[string]string{
 		"":                                   "[policy]\nenabled = false\n",
-		"# mine":                             "# mine\n\n[policy]\nenabled = false\n",
+		"# mine":                             "# mine\n\n[policy]\nenabled = false",
 		"[policy] # a\n  enabled=true # b\n": "[policy] # a\n  enabled=false # b\n",
-		"# enabled = true\r\n[ policy ] # a\r\nmid_turn=true":  "# enabled = true\r\n[ policy ] # a\r\nenabled = false\r\nmid_turn=true",
+		"# enabled = true\r\n[ policy ] # a\r\nmid_turn=true":  "# enabled = true\r\n[ policy ] # a\r\nmid_turn=true\r\nenabled = false",
 		"[provider.codex]\nenabled = true\n[policy]":           "[provider.codex]\nenabled = true\n[policy]\nenabled = false",
-		"[policy]\njudge_model = '''\nenabled = true\n'''":     "[policy]\nenabled = false\njudge_model = '''\nenabled = true\n'''",
+		"[policy]\njudge_model = '''\nenabled = true\n'''":     "[policy]\njudge_model = '''\nenabled = true\n'''\nenabled = false",
 		"policy.'enabled' = true":                              "policy.'enabled' = false",
-		"'policy'.mid_turn = true":                             "policy.enabled = false\n'policy'.mid_turn = true",
-		"policy = { mid_turn = true }":                         "policy = { enabled = false, mid_turn = true }",
-		"policy = {}":                                          "policy = { enabled = false}",
+		"'policy'.mid_turn = true":                             "'policy'.mid_turn = true\npolicy.enabled = false",
+		"policy = { mid_turn = true }":                         "policy = { mid_turn = true, enabled = false }",
+		"policy = {}":                                          "policy = {enabled = false}",
 		"policy = { mid_turn = true, enabled = true } # short": "policy = { mid_turn = true, enabled = false } # short",
 	} {
 		path := tomlFile(t, before).Config

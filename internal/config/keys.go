@@ -23,6 +23,8 @@ type Settings struct {
 	Upstreams Upstreams
 	// Models overrides the built-in prices, cache lives and windows.
 	Models prices.Table
+	// ArchiveSessions has the sessions of a client that is on archived without being asked for.
+	ArchiveSessions bool
 
 	// origins says, by name, where each key that is not at its default was set.
 	origins map[string]string
@@ -38,13 +40,16 @@ func Default() Settings {
 		Models:    prices.Table{},
 		Judge:     judge.Options{Backend: judge.Off},
 		Upstreams: Upstreams{"https://api.anthropic.com", "https://api.openai.com", "https://chatgpt.com/backend-api/codex"},
+
+		ArchiveSessions: true,
 	}
 }
 
 // The tables of config.toml. A client's table and a host's file take the keys of PolicyTable.
 const (
-	PolicyTable = "policy"
-	ProxyTable  = "proxy"
+	PolicyTable  = "policy"
+	ProxyTable   = "proxy"
+	ArchiveTable = "archive"
 )
 
 // Key is one setting.
@@ -125,6 +130,9 @@ var Keys = []Key{{
 	Table: PolicyTable, Name: "judge_model", Range: "a model's name",
 	Flag: "judge-model", Usage: "the model that the judge's server is to use",
 	field: func(s *Settings) any { return &s.Judge.Model },
+}, {
+	Table: ArchiveTable, Name: "automatic", Range: "true or false",
+	field: func(s *Settings) any { return &s.ArchiveSessions },
 }, {
 	Name: "model", Range: prices.Range,
 	field: func(s *Settings) any { return &s.Models },

@@ -1,6 +1,10 @@
 package config
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/gobstopper/gobstopper/internal/plan"
+)
 
 // Live gives a long-running program the settings as they are now. It is safe for concurrent use.
 type Live struct {
@@ -17,6 +21,16 @@ type Live struct {
 func (s Sources) Watch(warn func(error)) (*Live, error) {
 	good, err := s.everyClient()
 	return &Live{sources: s, warn: warn, good: good}, err
+}
+
+// WatchLeniently is Watch for a proxy that a client can't do without. Until the sources are good, it gives the
+// defaults and the flags, with no new cuts and no archiving: the settings that can't be read may forbid those.
+func (s Sources) WatchLeniently(warn func(error)) *Live {
+	cautious, _ := Resolve(s.Flags) // they are out of range only in the policy, which is not used
+	cautious.Policy = plan.Default()
+	cautious.Policy.Enabled = false
+	cautious.ArchiveSessions = false
+	return &Live{sources: s, warn: warn, good: map[string]Settings{"": cautious}}
 }
 
 func (s Sources) everyClient() (map[string]Settings, error) {

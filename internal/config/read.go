@@ -73,7 +73,7 @@ func suggest(tableName, name string) string {
 	}
 	var names []string
 	if tableName == "" {
-		names = []string{PolicyTable, "provider", ProxyTable}
+		names = []string{PolicyTable, "provider", ProxyTable, ArchiveTable}
 	}
 	for _, key := range Keys {
 		if key.Table == tableName {
@@ -108,7 +108,7 @@ func (l *Layers) readTOML(path string, data []byte) error {
 	for _, name := range top.names() {
 		var read []Assignment
 		switch name {
-		case PolicyTable, ProxyTable:
+		case PolicyTable, ProxyTable, ArchiveTable:
 			read, err = readTable(name, top[name], path+" ["+name+"]")
 		case "provider":
 			err = l.readProviders(path, top[name])

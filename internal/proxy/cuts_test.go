@@ -18,7 +18,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // cutOnce returns an agent that has been cut once, and has thought five times since.
@@ -45,7 +45,7 @@ func TestRequestsExtendEachOtherBetweenFewCuts(t *testing.T) {
 	}
 	equal(t, "changes of the prefix", breaks(a.sent), len(cuts))
 	for i, r := range a.sent {
-		results := r.History.Only(providertest.ToolResult)
+		results := r.History.Only(standin.ToolResult)
 		equal(t, "markers among the newest eight", markers(results[max(len(results)-8, 0):]), 0)
 		if tokens := len(r.Body) / 4; tokens > 21_000 {
 			t.Errorf("request %d has %d tokens", i, tokens)
@@ -74,8 +74,8 @@ func TestEveryFormatIsCutInEveryEncoding(t *testing.T) {
 				equal(t, "changes of the prefix", breaks(sent), p.Totals().Cuts-1)
 				c := p.conversations()[0]
 				equal(t, "last reported size", c.ContextTokens, int64(len(sent[len(sent)-1].Body)/4))
-				equal(t, "uncached tokens", c.InputTokens-c.CachedTokens, int64(len(sent)*providertest.FreshTokens))
-				equal(t, "output tokens", c.OutputTokens, int64(len(sent)*providertest.OutputTokens))
+				equal(t, "uncached tokens", c.InputTokens-c.CachedTokens, int64(len(sent)*standin.FreshTokens))
+				equal(t, "output tokens", c.OutputTokens, int64(len(sent)*standin.OutputTokens))
 			})
 		}
 	}
@@ -135,7 +135,7 @@ func TestOriginalsOutliveTheProxy(t *testing.T) {
 	w := newWorld(t)
 	a := cutOnce(w, w.start())
 	a.via.stop()
-	text := a.last().Only(providertest.ToolResult)[0].Text
+	text := a.last().Only(standin.ToolResult)[0].Text
 	contains(t, text, "intact")
 	contains(t, string(a.sent[len(a.sent)-1].Body), `"tools":[{"name":"Read"}]}`)
 	ref := regexp.MustCompile(`gobstopper show ([0-9a-f]+)`).FindStringSubmatch(text)[1]
@@ -167,7 +167,7 @@ func TestAnotherOutputUnderTheSameCallIDIsNotCut(t *testing.T) {
 	a.via.post("/v1/messages/count_tokens", bytes.ReplaceAll(a.body(), []byte("number         0"), []byte("number      zero")))
 	sent := w.provider.Requests()[0].History
 	equal(t, "markers", markers(sent), markers(a.last())-1)
-	contains(t, sent.Only(providertest.ToolResult)[0].Text, "zero")
+	contains(t, sent.Only(standin.ToolResult)[0].Text, "zero")
 }
 
 func TestCountingTokensGetsTheSameEditsAndMakesNoCut(t *testing.T) {
@@ -216,7 +216,7 @@ func TestConcurrentRequestsAgreeOnOneCut(t *testing.T) {
 	}
 	group.Wait()
 	sent := w.provider.Turns()
-	equal(t, "requests that differ", slices.ContainsFunc(sent, func(r providertest.Request) bool { return !bytes.Equal(r.Body, sent[0].Body) }), false)
+	equal(t, "requests that differ", slices.ContainsFunc(sent, func(r standin.Request) bool { return !bytes.Equal(r.Body, sent[0].Body) }), false)
 	equal(t, "at most one cut by each proxy", max(first.Totals().Cuts, second.Totals().Cuts), 1)
 	for i := range 4 {
 		a.via = []*running{first, second}[i%2]
@@ -234,7 +234,7 @@ func TestReportedUsageAndNotBytesForcesACut(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	a := w.agent(w.start().set(func(s *config.Settings) { s.Policy.Trigger = 40_000 }), "main").read(22)
-	a.turn(providertest.Step{Text: "Done.", Tokens: 41_000})
+	a.turn(standin.Step{Text: "Done.", Tokens: 41_000})
 	equal(t, "markers before", markers(a.last()), 0)
 	a.via.stop()
 	a.via = w.start().set(func(s *config.Settings) { s.Policy.Trigger = 40_000 })
@@ -272,11 +272,11 @@ func TestAClientsOwnRequestsMakeNoCutAndLeaveTheCountsAlone(t *testing.T) {
 	a := cutOnce(w, w.start())
 	before := a.via.conversations()[0]
 	a.via.set(func(s *config.Settings) { s.Policy.Trigger = 3_000 })
-	a.fork("main").say("CRITICAL: Respond with TEXT ONLY. Sum up.").turn(providertest.Step{Text: "Summary", Tokens: 5})
+	a.fork("main").say("CRITICAL: Respond with TEXT ONLY. Sum up.").turn(standin.Step{Text: "Summary", Tokens: 5})
 	for _, header := range [][]string{{"X-Claude-Code-Request-Class", "compaction"}, {"X-Codex-Turn-Metadata", `{"request_kind":"compaction"}`}} {
 		side := a.fork("main")
 		side.headers = header
-		equal(t, "earlier cuts apply", side.turn(providertest.Step{Text: "Summary", Tokens: 5}).last().Extends(a.last()), true)
+		equal(t, "earlier cuts apply", side.turn(standin.Step{Text: "Summary", Tokens: 5}).last().Extends(a.last()), true)
 	}
 	a.via.post("/v1/messages", []byte(hello), "X-Claude-Code-Session-Id", "main", "User-Agent", "claude-cli/2") // as for a title
 	a.via.post("/v1/messages", []byte(hello), "Thread-Id", "apart", "X-Codex-Turn-Metadata", `{"request_kind":"turn","thread_source":"thread_title"}`)

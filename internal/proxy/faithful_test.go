@@ -11,7 +11,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 func echo(w http.ResponseWriter, r *http.Request) { _, _ = w.Write(sure(io.ReadAll(r.Body))) }
@@ -68,7 +68,7 @@ func TestAnOutlineNeverSplitsACharacter(t *testing.T) {
 		a.call("Bash", "{}", "error: "+strings.Repeat("x", shift)+strings.Repeat("😀", 1000))
 	}
 	last := a.read(20).sent[len(a.sent)-1]
-	for _, result := range last.History.Only(providertest.ToolResult)[:4] {
+	for _, result := range last.History.Only(standin.ToolResult)[:4] {
 		equal(t, "a marker with a part of its output", marker.Starts([]byte(result.Text)) && strings.Contains(result.Text, "😀"), true)
 		equal(t, "it has half a character", strings.ContainsRune(result.Text, utf8.RuneError), false)
 	}
@@ -80,7 +80,7 @@ func TestAFreshResultIsSentWholeHoweverLarge(t *testing.T) {
 	t.Parallel()
 	w, large := newWorld(t), strings.Repeat(fileText(99), 50)
 	a := w.agent(w.start(), "main").read(12).call("Read", fileInput(99), large)
-	a.turn(providertest.Step{Failure: providertest.TooLong}, providertest.Step{Text: "Done."})
+	a.turn(standin.Step{Failure: standin.TooLong}, standin.Step{Text: "Done."})
 	equal(t, "older results were cut", markers(a.last()) > 0, true)
 	equal(t, "the newest is whole", a.lastResult() == large, true)
 }

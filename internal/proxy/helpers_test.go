@@ -21,7 +21,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/marker"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const secretKey = "dummy-key-kept-out-of-logs"
@@ -43,13 +43,13 @@ func sure[T any](value T, err error) T {
 // world is a provider, an archive's folder and a clock, which any number of proxies share.
 type world struct {
 	t        testing.TB
-	provider *providertest.Provider
+	provider *standin.Provider
 	dir      string
 	elapsed  atomic.Int64
 }
 
 func newWorld(t testing.TB) *world {
-	return &world{t: t, provider: providertest.New(t), dir: t.TempDir()}
+	return &world{t: t, provider: standin.Start(t.Cleanup), dir: t.TempDir()}
 }
 
 // now moves on a little with every look.
@@ -189,7 +189,7 @@ type agent struct {
 	messages       []message
 	files          int
 	// sent holds what the provider got for each of its turns.
-	sent []providertest.Request
+	sent []standin.Request
 	// ends holds how many messages the history had at each of them.
 	ends []int
 	// hasUntriedCut is set while its history has a cut whose request failed.
@@ -233,7 +233,7 @@ func (a *agent) post(path string) answer {
 }
 
 // turn sends the history, which the provider must never refuse, and adds the answer of the last step to it.
-func (a *agent) turn(steps ...providertest.Step) *agent {
+func (a *agent) turn(steps ...standin.Step) *agent {
 	a.t.Helper()
 	a.provider.Script(steps...)
 	got := a.post("/v1/messages")
@@ -258,7 +258,7 @@ func (a *agent) take(got answer) *agent {
 // call has the model think and call a tool, which gives this output.
 func (a *agent) call(tool, input, output string) *agent {
 	a.t.Helper()
-	a.turn(providertest.Step{Thinking: fmt.Sprint("step ", len(a.sent)), Calls: []providertest.Call{{Name: tool, Input: input}}})
+	a.turn(standin.Step{Thinking: fmt.Sprint("step ", len(a.sent)), Calls: []standin.Call{{Name: tool, Input: input}}})
 	return a.answerCall(output)
 }
 
@@ -317,13 +317,13 @@ func (a *agent) read(files int) *agent {
 // finish has the model think and end its turn.
 func (a *agent) finish() *agent {
 	a.t.Helper()
-	return a.turn(providertest.Step{Thinking: fmt.Sprint("finishing ", a.session, len(a.sent)), Text: "Done."})
+	return a.turn(standin.Step{Thinking: fmt.Sprint("finishing ", a.session, len(a.sent)), Text: "Done."})
 }
 
-func (a *agent) last() providertest.History { return a.sent[len(a.sent)-1].History }
+func (a *agent) last() standin.History { return a.sent[len(a.sent)-1].History }
 
 // breaks counts the requests that did not extend the one before.
-func breaks(requests []providertest.Request) int {
+func breaks(requests []standin.Request) int {
 	n := 0
 	for i := 1; i < len(requests); i++ {
 		if !requests[i].History.Extends(requests[i-1].History) {
@@ -333,11 +333,11 @@ func breaks(requests []providertest.Request) int {
 	return n
 }
 
-func markers(h providertest.History) int {
-	return len(slices.DeleteFunc(h.Only(providertest.ToolResult), func(b providertest.Block) bool { return !marker.Starts([]byte(b.Text)) }))
+func markers(h standin.History) int {
+	return len(slices.DeleteFunc(h.Only(standin.ToolResult), func(b standin.Block) bool { return !marker.Starts([]byte(b.Text)) }))
 }
 
-func thoughts(h providertest.History) int { return len(h.Only(providertest.Thinking)) }
+func thoughts(h standin.History) int { return len(h.Only(standin.Thinking)) }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()

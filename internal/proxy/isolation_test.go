@@ -9,7 +9,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/chat"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 func TestACutInAForkLeavesItsParentAndSiblingsAlone(t *testing.T) {
@@ -110,7 +110,7 @@ func TestAHistoryThatIsNotKnownKeepsItsWarmCache(t *testing.T) {
 }
 
 // sendCounted sends a Chat Completions history whose calls have these ids and read these files.
-func sendCounted(w *world, p *running, session, prompt string, id func(n int) string, files int) providertest.History {
+func sendCounted(w *world, p *running, session, prompt string, id func(n int) string, files int) standin.History {
 	var c sample.Conversation
 	for n := range files {
 		call := sample.Call{ID: id(n), Tool: "read", Input: sample.Input{Path: fmt.Sprint(n)}, Output: fileText(n)}

@@ -20,7 +20,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -121,7 +121,7 @@ func TestDuplicateKeysAndIDs(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(25)
-	results := a.last().Only(providertest.ToolResult)
+	results := a.last().Only(standin.ToolResult)
 	body := strings.Replace(string(a.body()), `"tool_use_id":"`+results[1].ID, `"tool_use_id":"`+results[0].ID, 1)
 	body = strings.Replace(body, `"content":`+quote(fileText(2)), `"content":"the first of two","content":`+quote(fileText(2)), 1)
 	p := w.start().upstream(t, echo)

@@ -7,13 +7,13 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const stub = "Wasted call — file unchanged since your last Read. Refer to that earlier tool_result instead."
 
 func (a *agent) lastResult() string {
-	results := a.last().Only(providertest.ToolResult)
+	results := a.last().Only(standin.ToolResult)
 	return results[len(results)-1].Text
 }
 
@@ -31,7 +31,7 @@ func TestAStubThatPointsAtACutResultGetsItsText(t *testing.T) {
 	equal(t, "changes of the prefix", breaks(a.sent), 1)
 
 	a.messages = slices.Delete(a.messages, 1, 11) // as a compaction that keeps the tail does
-	equal(t, "with the first read gone", slices.ContainsFunc(a.say("Go on").finish().last(), func(b providertest.Block) bool { return b.Text == fileText(2) }), true)
+	equal(t, "with the first read gone", slices.ContainsFunc(a.say("Go on").finish().last(), func(b standin.Block) bool { return b.Text == fileText(2) }), true)
 
 	store := sure(archive.OpenReadOnly(w.dir))
 	defer func() { _ = store.Close() }()
@@ -44,7 +44,7 @@ func TestANewCutLeavesTheReadsThatStubsPointAt(t *testing.T) {
 		w := newWorld(t)
 		a := w.agent(w.start().set(never), "main").read(22).call("Read", fileInput(0), stub).call("Read", fileInput(1), stub)
 		a.via = w.start().set(strategy(name))
-		results := a.finish().last().Only(providertest.ToolResult)
+		results := a.finish().last().Only(standin.ToolResult)
 		equal(t, "the read behind a stub that the model has seen", results[0].Text, fileText(0))
 		equal(t, "the read behind the stub that comes with the cut", results[1].Text, fileText(1))
 		equal(t, "markers on the next read", markers(results[2:3]), 1)
@@ -70,7 +70,7 @@ func TestWhatTheAgentFetchesAgainStaysAndStatusSaysSo(t *testing.T) {
 	a.call("Bash", `{"command":"gobstopper show 0123456789abcdef"}`, fileText(0))
 	a.call("mcp__gobstopper__show", `{"ref":"0123456789abcdef"}`, fileText(1)).call("Read", fileInput(2), fileText(2))
 	fetched := len(a.sent)
-	results := a.read(30).last().Only(providertest.ToolResult)
+	results := a.read(30).last().Only(standin.ToolResult)
 	equal(t, "markers on the three fetches", markers(results[fetched-3:fetched]), 0)
 	equal(t, "a later result was cut", markers(results[fetched:]) > 0, true)
 	contains(t, a.via.conversations()[0].Caution, "cutting less: the agent fetched 3 cut outputs again")

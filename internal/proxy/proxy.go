@@ -39,6 +39,9 @@ type Options struct {
 	Shadow bool
 	// Client and Dir name the only client and its directory, where they are known.
 	Client, Dir string
+	// Name tells this proxy from others, and Leases answers at [LeasePath]. Only a detached proxy has them.
+	Name   string
+	Leases http.Handler
 	// Now is the clock. Nil means time.Now.
 	Now func() time.Time
 }
@@ -74,6 +77,9 @@ type Proxy struct {
 func New(options Options) *Proxy {
 	if options.Now == nil {
 		options.Now = time.Now
+	}
+	if options.Leases == nil {
+		options.Leases = http.NotFoundHandler()
 	}
 	p := &Proxy{options: options, started: options.Now(), noticed: map[string]time.Time{}}
 	p.transport = newTransport(p.notice)

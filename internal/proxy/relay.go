@@ -19,6 +19,10 @@ func (p *Proxy) relay(w http.ResponseWriter, r *http.Request) {
 		p.serveStatus(w)
 		return
 	}
+	if r.URL.Path == LeasePath {
+		p.options.Leases.ServeHTTP(w, r)
+		return
+	}
 	from := identify(r.Header, p.options.Client)
 	settings := p.options.Settings(from.Client)
 	route := routeOf(r, from.Client)

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const hello = `{"model":"m","stream":true,"messages":[{"role":"user","content":"Hello"}]}`
@@ -102,7 +102,7 @@ func begin(ctx context.Context, p *running) *bufio.Reader {
 func TestAStreamIsNotBufferedAndIsDrainedOnStopping(t *testing.T) {
 	w, hold := newWorld(t), make(chan struct{})
 	p := w.start()
-	w.provider.Script(providertest.Step{Text: "Hi", Hold: hold})
+	w.provider.Script(standin.Step{Text: "Hi", Hold: hold})
 	stream, stopped := begin(t.Context(), p), make(chan struct{})
 	go func() { p.stop(); close(stopped) }()
 	for err := error(nil); err == nil; {
@@ -254,8 +254,8 @@ func TestWhatCannotBeReadIsForwardedUnchangedWithANotice(t *testing.T) {
 // The answer to a second try must be of the kind that the client asked for: here not a stream.
 func TestAPromptThatIsTooLongIsCutAndSentOnceMore(t *testing.T) {
 	t.Parallel()
-	for _, failure := range []*providertest.Failure{
-		providertest.TooLong,
+	for _, failure := range []*standin.Failure{
+		standin.TooLong,
 		{Status: 413, Message: "the prompt has too many tokens"},
 		{Status: 422, Message: "Your request exceeded model token limit"},
 		{Status: 400, Message: "input length and `max_tokens` exceed context limit"},
@@ -264,12 +264,12 @@ func TestAPromptThatIsTooLongIsCutAndSentOnceMore(t *testing.T) {
 	} {
 		w := newWorld(t)
 		a := w.agent(w.start().set(never), "main").read(20)
-		a.turn(providertest.Step{Failure: failure}, providertest.Step{Thinking: "at last", Text: "Done."})
+		a.turn(standin.Step{Failure: failure}, standin.Step{Thinking: "at last", Text: "Done."})
 		equal(t, "the second try was cut", markers(a.last()) > 0, true)
 		contains(t, a.via.logged(), "The provider said that the prompt is too long; the request was edited and sent once more.")
 		equal(t, "changes of the prefix", breaks(a.say("Go on").read(12).sent), 1)
 
-		w.provider.Script(providertest.Step{Failure: failure}, providertest.Step{Failure: failure})
+		w.provider.Script(standin.Step{Failure: failure}, standin.Step{Failure: failure})
 		got := a.post("/v1/messages")
 		equal(t, "status after two tries", got.status, failure.Status)
 		equal(t, "content type", got.header.Get("Content-Type"), "application/json")

@@ -14,7 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 func strategy(name plan.Strategy) func(*config.Settings) {
@@ -25,7 +25,7 @@ func TestElideWritesBareMarkersThatStay(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	a := cutOnce(w, w.start().set(strategy(plan.Elide)))
-	equal(t, "marker", a.last().Only(providertest.ToolResult)[0].Text, marker.Bare(int64(len(fileText(0)))))
+	equal(t, "marker", a.last().Only(standin.ToolResult)[0].Text, marker.Bare(int64(len(fileText(0)))))
 	equal(t, "changes of the prefix", breaks(a.sent), 1)
 }
 
@@ -72,7 +72,7 @@ func TestProtectedResultsDecisionsAndRemindersStay(t *testing.T) {
 	w := newWorld(t)
 	a := w.agent(w.start().set(func(s *config.Settings) { s.Policy.Protect = []string{"mcp__notes__*"} }), "main")
 	a.call("mcp__notes__get", "{}", fileText(100)).call("Edit", "{}", "The user doesn't want to proceed. "+fileText(101))
-	results := a.call("Bash", "{}", fileText(102)+reminder).read(20).last().Only(providertest.ToolResult)
+	results := a.call("Bash", "{}", fileText(102)+reminder).read(20).last().Only(standin.ToolResult)
 	equal(t, "markers on the first two", markers(results[:2]), 0)
 	equal(t, "the third is a marker and its reminder", markers(results[2:3]) == 1 && strings.HasSuffix(results[2].Text, reminder), true)
 }
@@ -96,7 +96,7 @@ func TestTheJudgeMayKeepAResultAndItsFailureStopsNothing(t *testing.T) {
 	defer server.Close()
 	w := newWorld(t)
 	a := cutOnce(w, w.start().set(func(s *config.Settings) { s.Judge = judge.Options{Backend: judge.SystemOne, URL: server.URL} }))
-	equal(t, "the first result", a.last().Only(providertest.ToolResult)[0].Text, fileText(0))
+	equal(t, "the first result", a.last().Only(standin.ToolResult)[0].Text, fileText(0))
 	contains(t, w.cuts()[0].Reason, "the judge kept 1 of")
 	w.wait(4 * time.Minute)
 	a.read(1)
@@ -118,7 +118,7 @@ func TestAProtectedPathIsFoundFromTheDirectoryThatTheRequestGives(t *testing.T) 
 		a := w.agent(w.start().set(func(s *config.Settings) { s.Policy.Protect = []string{"/srv/app/spec/*.yaml"} }), "main")
 		a.say("<system-reminder>\n" + note + "\n</system-reminder>")
 		a.call("Bash", `{"command":"cat spec/api.yaml"}`, fileText(100)).call("Bash", `{"command":"cat main.go"}`, fileText(101))
-		results := a.read(20).last().Only(providertest.ToolResult)
+		results := a.read(20).last().Only(standin.ToolResult)
 		equal(t, note+": the file stays", markers(results[:1]) == 0, stays)
 		equal(t, note+": markers on the other", markers(results[1:2]), 1)
 	}

@@ -3,18 +3,25 @@ package proxy
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/live"
 )
 
-// statusPath is the one path that the proxy answers itself.
-const statusPath = "/gobstopper/status"
+// The paths that the proxy answers itself.
+const (
+	statusPath = "/gobstopper/status"
+	LeasePath  = "/gobstopper/lease"
+)
 
 // Status is what a running proxy says of itself.
 type Status struct {
+	// Name is [Options.Name].
+	Name    string    `json:"name,omitzero"`
 	Started time.Time `json:"started"`
 	Shadow  bool      `json:"shadow"`
 	Totals  Totals    `json:"totals"`
@@ -23,7 +30,7 @@ type Status struct {
 }
 
 func (p *Proxy) serveStatus(w http.ResponseWriter) {
-	reply(w, http.StatusOK, Status{Started: p.started, Shadow: p.options.Shadow, Totals: p.Totals(), Conversations: p.editor.Summaries()})
+	reply(w, http.StatusOK, Status{Name: p.options.Name, Started: p.started, Shadow: p.options.Shadow, Totals: p.Totals(), Conversations: p.editor.Summaries()})
 }
 
 // Ask returns the status of the proxy that listens at a loopback address.
@@ -44,4 +51,10 @@ func Ask(ctx context.Context, address string) (Status, error) {
 		return Status{}, fmt.Errorf("what listens on %s is not a gobstopper proxy", address)
 	}
 	return status, nil
+}
+
+// NobodyListens reports whether a request failed because no program has its address.
+func NobodyListens(err error) bool {
+	failure, isNetwork := errors.AsType[*net.OpError](err)
+	return isNetwork && failure.Op == "dial"
 }

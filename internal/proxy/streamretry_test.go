@@ -12,7 +12,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/format/responses"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -24,14 +24,14 @@ func responsesRequest() []byte {
 
 func TestAStreamThatOpensAndFailsAsTooLongGoesOnWithASecondTry(t *testing.T) {
 	t.Parallel()
-	failure := providertest.Step{Failure: providertest.TooLongInStream}
+	failure := standin.Step{Failure: standin.TooLongInStream}
 	for name, c := range map[string]struct {
-		second providertest.Step
+		second standin.Step
 		ends   string
 	}{
-		"an answer":      {providertest.Step{Text: "Done."}, "response.completed"},
+		"an answer":      {standin.Step{Text: "Done."}, "response.completed"},
 		"the same again": {failure, "response.failed"},
-		"an error":       {providertest.Step{Failure: &providertest.Failure{Status: 500}}, "response.failed"},
+		"an error":       {standin.Step{Failure: &standin.Failure{Status: 500}}, "response.failed"},
 	} {
 		w := newWorld(t)
 		p := w.start().set(never)
@@ -51,7 +51,7 @@ func TestAStreamThatOpensAndFailsAsTooLongGoesOnWithASecondTry(t *testing.T) {
 func TestAStreamsOpeningIsNotHeldBack(t *testing.T) {
 	w, hold := newWorld(t), make(chan struct{})
 	p := w.start()
-	w.provider.Script(providertest.Step{Text: "Hi", Hold: hold})
+	w.provider.Script(standin.Step{Text: "Hi", Hold: hold})
 	response := sure(p.client.Do(p.request("/v1/responses", responsesRequest()))) //nolint:bodyclose // it is, below
 	defer response.Body.Close()
 	stream := bufio.NewReader(response.Body)

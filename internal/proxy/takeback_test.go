@@ -10,15 +10,15 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
-var unknownRule = &providertest.Failure{Status: http.StatusBadRequest, Message: "the history breaks rule 12"}
+var unknownRule = &standin.Failure{Status: http.StatusBadRequest, Message: "the history breaks rule 12"}
 
 // refuseMarkers has the provider refuse every request for a model that holds a marker.
-func (w *world) refuseMarkers(model string, failure *providertest.Failure) (refused *int) {
+func (w *world) refuseMarkers(model string, failure *standin.Failure) (refused *int) {
 	refused = new(int)
-	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
 		if r.Model != model || markers(r.History) == 0 {
 			return nil
 		}
@@ -33,7 +33,7 @@ func TestARefusedEditIsTakenBackAndNotTriedAgain(t *testing.T) {
 	for _, status := range []int{400, 403, 422} {
 		w := newWorld(t)
 		a := w.agent(w.start(), "main")
-		refused := w.refuseMarkers(a.model, &providertest.Failure{Status: status, Message: "no"})
+		refused := w.refuseMarkers(a.model, &standin.Failure{Status: status, Message: "no"})
 		a.read(25)
 		contains(t, a.via.logged(), "An edit was taken back")
 		equal(t, "outputs that count as elided", a.via.Totals().Elided, 0)
@@ -52,14 +52,14 @@ func TestATakeBackLeavesEarlierCutsOtherHistoriesAndTheCutForTooLong(t *testing.
 	w := newWorld(t)
 	a := cutOnce(w, w.start())
 	sibling, cut := a.fork("sibling").say("Another task"), markers(a.last())
-	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
-		return map[bool]*providertest.Failure{true: unknownRule}[markers(r.History) > cut]
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
+		return map[bool]*standin.Failure{true: unknownRule}[markers(r.History) > cut]
 	})
 	equal(t, "markers", markers(a.read(15).last()), cut)
 	contains(t, a.via.logged(), "An edit was taken back")
 	w.provider.Refuse(nil)
 	equal(t, "the sibling is cut again", markers(sibling.read(15).last()) > cut, true)
-	a.turn(providertest.Step{Failure: providertest.TooLong}, providertest.Step{Text: "Done."})
+	a.turn(standin.Step{Failure: standin.TooLong}, standin.Step{Text: "Done."})
 	equal(t, "a prompt that is too long is cut again", markers(a.last()) > cut, true)
 }
 
@@ -69,7 +69,7 @@ func TestCutsThatAnotherModelRefusesAreTakenBackForItAlone(t *testing.T) {
 	a := w.agent(w.start(), "main")
 	a.model = "house-model"
 	for range 25 {
-		a.turn(providertest.Step{Calls: []providertest.Call{{Name: "Read", Input: "{}"}}}).answerCall(fileText(len(a.sent)))
+		a.turn(standin.Step{Calls: []standin.Call{{Name: "Read", Input: "{}"}}}).answerCall(fileText(len(a.sent)))
 	}
 	cut := markers(a.last())
 	equal(t, "it was cut", cut > 0, true)
@@ -88,8 +88,8 @@ func TestAFailureThatIsNotOursReachesTheClientAndCostsNoCut(t *testing.T) {
 		a := w.agent(w.start().set(never), "main").read(22)
 		a.via = w.start()
 		w.provider.Script()
-		w.provider.Refuse(func(providertest.Request) *providertest.Failure {
-			return &providertest.Failure{Status: status, Message: "not today"}
+		w.provider.Refuse(func(standin.Request) *standin.Failure {
+			return &standin.Failure{Status: status, Message: "not today"}
 		})
 		got := a.post("/v1/messages")
 		equal(t, "status", got.status, status)
@@ -98,7 +98,7 @@ func TestAFailureThatIsNotOursReachesTheClientAndCostsNoCut(t *testing.T) {
 		w.provider.Refuse(nil)
 		equal(t, "the next try is cut", markers(a.read(1).last()) > 0, true)
 
-		w.provider.Script(providertest.Step{Failure: unknownRule})
+		w.provider.Script(standin.Step{Failure: unknownRule})
 		a.post("/v1/messages")
 		equal(t, "tries of a request whose edits were accepted before", len(w.provider.Requests()), 1)
 	}
@@ -109,7 +109,7 @@ func TestARefusalThatComesAsAServersErrorIsSuspectedOnTheThirdTry(t *testing.T) 
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(22)
 	a.via = w.start()
-	w.refuseMarkers(a.model, &providertest.Failure{Status: 500, Message: "upstream error"})
+	w.refuseMarkers(a.model, &standin.Failure{Status: 500, Message: "upstream error"})
 	statuses := []int{a.post("/v1/messages").status, a.post("/v1/messages").status, a.post("/v1/messages").status}
 	equal(t, "statuses", fmt.Sprint(statuses), "[500 500 200]")
 }
@@ -119,8 +119,8 @@ func TestAClientHearsThatItsPromptIsTooLongIfTheCutForThatIsRefused(t *testing.T
 	t.Parallel()
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(22)
-	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
-		return map[bool]*providertest.Failure{true: unknownRule, false: providertest.TooLong}[markers(r.History) > 0]
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
+		return map[bool]*standin.Failure{true: unknownRule, false: standin.TooLong}[markers(r.History) > 0]
 	})
 	for range 2 {
 		contains(t, string(a.post("/v1/messages").body), "prompt is too long")
@@ -131,7 +131,7 @@ func TestARefusedCacheEditIsTakenBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	refused := 0
-	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
 		if !strings.Contains(string(r.Body), "context_management") {
 			return nil
 		}
@@ -173,12 +173,12 @@ func TestARequestWithTooManyBytesLosesItsImagesFirst(t *testing.T) {
 	a := w.agent(w.start().set(never), "main").read(10)
 	image := `[{"type":"image","source":{"type":"base64","media_type":"image/png","data":"` + strings.Repeat("AAAA", 20_000) + `"}}]`
 	for range 3 {
-		a.turn(providertest.Step{Calls: []providertest.Call{{Name: "Screenshot", Input: "{}"}}})
+		a.turn(standin.Step{Calls: []standin.Call{{Name: "Screenshot", Input: "{}"}}})
 		a.add(`{"type":"tool_result","tool_use_id":%q,"content":%s}`, a.lastCall(), image)
 	}
 	a.read(8).via.set(func(s *config.Settings) { s.Policy.MinSavings = 100_000 })
-	a.turn(providertest.Step{Failure: &providertest.Failure{Status: 413}}, providertest.Step{Text: "Done."})
-	results := a.last().Only(providertest.ToolResult)
+	a.turn(standin.Step{Failure: &standin.Failure{Status: 413}}, standin.Step{Text: "Done."})
+	results := a.last().Only(standin.ToolResult)
 	equal(t, "markers for text", markers(results[:10]), 0)
 	equal(t, "markers for images", markers(results[10:]), 3)
 }
@@ -189,7 +189,7 @@ func TestAnEditThatWasNeverAcceptedStaysSuspectAfterATurnWithoutIt(t *testing.T)
 	a := w.agent(w.start().set(never), "main").read(22)
 	a.via.stop()
 	a.via = w.start()
-	w.provider.Refuse(func(providertest.Request) *providertest.Failure { return unknownRule })
+	w.provider.Refuse(func(standin.Request) *standin.Failure { return unknownRule })
 	a.post("/v1/messages")
 	a.via.stop()
 	w.refuseMarkers(a.model, unknownRule)
@@ -205,8 +205,8 @@ func TestARefusalOfAnOutgrownHistoryIsNotMadeIntoTooLong(t *testing.T) {
 	w := newWorld(t)
 	a := cutOnce(w, w.start())
 	a.model = "claude-opus-6"
-	w.provider.Refuse(func(r providertest.Request) *providertest.Failure {
-		return map[bool]*providertest.Failure{true: unknownRule, false: providertest.TooLong}[markers(r.History) > 0]
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
+		return map[bool]*standin.Failure{true: unknownRule, false: standin.TooLong}[markers(r.History) > 0]
 	})
 	contains(t, string(a.post("/v1/messages").body), unknownRule.Message)
 }

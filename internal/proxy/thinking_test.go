@@ -7,7 +7,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/sample"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -33,7 +33,7 @@ func TestAForkAfterACutKeepsItsCacheAndThinking(t *testing.T) {
 func TestAMessageLeftEmptyGoes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	a := w.agent(w.start(), "main").read(3).turn(providertest.Step{Thinking: "interrupted"}).say("Go on").read(22)
+	a := w.agent(w.start(), "main").read(3).turn(standin.Step{Thinking: "interrupted"}).say("Go on").read(22)
 	equal(t, "the request was cut", markers(a.last()) > 0, true)
 }
 
@@ -49,7 +49,7 @@ func TestAnOlderModelKeepsItsThinking(t *testing.T) {
 	a.post("/v1/messages")
 	sent := w.provider.Requests()
 	equal(t, "the request was cut", markers(sent[1].History) > 0, true)
-	equal(t, "thinking is as the client sent it", slices.Equal(sent[1].History.Only(providertest.Thinking), sent[0].History.Only(providertest.Thinking)), true)
+	equal(t, "thinking is as the client sent it", slices.Equal(sent[1].History.Only(standin.Thinking), sent[0].History.Only(standin.Thinking)), true)
 }
 
 func TestThinkingMadeWithoutTheProxyIsWithheldOnceRefused(t *testing.T) {
@@ -57,7 +57,7 @@ func TestThinkingMadeWithoutTheProxyIsWithheldOnceRefused(t *testing.T) {
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(22)
 	a.via = w.start()
-	a.turn(providertest.Step{Text: "Done."})
+	a.turn(standin.Step{Text: "Done."})
 	through := a.via
 	a.via = at(w.provider.URL[len("http://"):])
 	a.say("Directly").finish().via = through

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // tree drives random forks, rewinds, restarts and refusals through several proxies on one archive.
@@ -97,7 +97,7 @@ func branchOff(a *agent, back int, prompt string) *agent {
 // turn makes one request, which must be answered. If picky is set, the provider refuses any marker that is new to the branch.
 func (tr *tree) turn(a *agent, picky bool, request func()) {
 	before, cuts, refused := a.last(), a.via.Totals().Cuts, false
-	tr.provider.Refuse(func(r providertest.Request) *providertest.Failure {
+	tr.provider.Refuse(func(r standin.Request) *standin.Failure {
 		if !picky || markers(r.History) <= markers(before) {
 			return nil
 		}
@@ -112,9 +112,9 @@ func (tr *tree) turn(a *agent, picky bool, request func()) {
 		equal(tr.t, "a request whose cut was taken back extends the one before", after.Extends(before), true)
 	case a.via.Totals().Cuts > cuts || a.hasUntriedCut:
 		tr.events["cut"]++
-		for i, old := range before.Only(providertest.ToolResult) {
-			if markers(providertest.History{old}) > 0 {
-				equal(tr.t, "a marker after another cut", after.Only(providertest.ToolResult)[i].Text, old.Text)
+		for i, old := range before.Only(standin.ToolResult) {
+			if markers(standin.History{old}) > 0 {
+				equal(tr.t, "a marker after another cut", after.Only(standin.ToolResult)[i].Text, old.Text)
 			}
 		}
 		equal(tr.t, "a cut adds markers", markers(after) > markers(before), true)
@@ -129,7 +129,7 @@ func (tr *tree) turn(a *agent, picky bool, request func()) {
 func (tr *tree) refuseWhateverIsSent(a *agent) {
 	tr.events["another's refusal"]++
 	cuts := a.via.Totals().Cuts
-	tr.provider.Refuse(func(providertest.Request) *providertest.Failure { return unknownRule })
+	tr.provider.Refuse(func(standin.Request) *standin.Failure { return unknownRule })
 	got := a.post("/v1/messages")
 	equal(tr.t, "the status of a refusal", got.status, http.StatusBadRequest)
 	contains(tr.t, string(got.body), unknownRule.Message)
@@ -144,7 +144,7 @@ var shownRef = regexp.MustCompile(`gobstopper show ([0-9a-f]+)`)
 
 // follow reads back the original of each marker in a branch's last request.
 func (tr *tree) follow(a *agent) {
-	results := slices.DeleteFunc(a.last().Only(providertest.ToolResult), func(b providertest.Block) bool { return tr.followed[b.Text] })
+	results := slices.DeleteFunc(a.last().Only(standin.ToolResult), func(b standin.Block) bool { return tr.followed[b.Text] })
 	if markers(results) == 0 {
 		return
 	}

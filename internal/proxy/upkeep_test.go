@@ -12,14 +12,14 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/live"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // deadMarkers counts the markers in an agent's last request that lead nowhere.
 func (w *world) deadMarkers(a *agent) (dead int) {
 	store := sure(archive.OpenReadOnly(w.dir))
 	defer func() { _ = store.Close() }()
-	for _, result := range a.last().Only(providertest.ToolResult) {
+	for _, result := range a.last().Only(standin.ToolResult) {
 		if ref := shownRef.FindStringSubmatch(result.Text); ref != nil {
 			if output, err := store.Output(w.t.Context(), ref[1]); err != nil || string(output.Text) != a.outputOf(result.ID) {
 				dead++

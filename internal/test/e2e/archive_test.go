@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 var wayBack = regexp.MustCompile(`gobstopper show ([0-9a-f]+)`)
@@ -20,18 +20,18 @@ func (u *user) givenAMarker() (resume, ref, original string) {
 	first := u.talk(u.name, u.reading(12)...)
 	resume = u.apply(first.id)
 	u.check(os.Remove(u.file(first.id)))
-	marker := u.talk(resume).sent().Only(providertest.ToolResult)[0].Text
+	marker := u.talk(resume).sent().Only(standin.ToolResult)[0].Text
 	found := wayBack.FindStringSubmatch(marker)
 	if found == nil || strings.Contains(marker, "file 1, row 75") {
 		u.t.Fatalf("the first result was sent as %q", marker)
 	}
-	return resume, found[1], first.sent().Only(providertest.ToolResult)[0].Text
+	return resume, found[1], first.sent().Only(standin.ToolResult)[0].Text
 }
 
 // resultOf has the agent make one call, and returns what the model is then told.
-func (u *user) resultOf(line string, call providertest.Call) string {
+func (u *user) resultOf(line string, call standin.Call) string {
 	u.t.Helper()
-	results := u.talk(line, step{Calls: []providertest.Call{call}}).sent().Only(providertest.ToolResult)
+	results := u.talk(line, step{Calls: []standin.Call{call}}).sent().Only(standin.ToolResult)
 	return results[len(results)-1].Text
 }
 
@@ -70,15 +70,15 @@ func TestAgentRecoversAnOriginalThroughMCP(t *testing.T) {
 		if u.client == codex { // so that it waits for the server
 			resume += " -c mcp_servers.gobstopper.required=true"
 		}
-		tool := func(name, input string) providertest.Call {
+		tool := func(name, input string) standin.Call {
 			if u.client == codex {
-				return providertest.Call{Name: "exec", Custom: true, Input: "text((await tools.mcp__gobstopper__" + name + "(" + input + ")).content[0].text)"}
+				return standin.Call{Name: "exec", Custom: true, Input: "text((await tools.mcp__gobstopper__" + name + "(" + input + ")).content[0].text)"}
 			}
-			return providertest.Call{Name: "mcp__gobstopper__" + name, Input: input}
+			return standin.Call{Name: "mcp__gobstopper__" + name, Input: input}
 		}
 		// Claude Code, though told to wait for the server, may start a turn without its tools.
 		// Such a turn gets three tries at most, so a server that never connects still fails.
-		resultOf := func(call providertest.Call) (got string) {
+		resultOf := func(call standin.Call) (got string) {
 			for range 3 {
 				got = u.resultOf(resume, call)
 				if !strings.Contains(got, "No such tool available") {
@@ -126,7 +126,7 @@ func TestRestoredSessionResumes(t *testing.T) {
 		first := u.talk(u.name, u.reading(3)...)
 		u.sh("gobstopper archive add latest")
 		u.check(os.Remove(u.file(first.id)))
-		var sent []providertest.History
+		var sent []standin.History
 		// The first time it comes back in its place. That one then moves on, so the second needs a fresh id.
 		for _, sameID := range []bool{true, false} {
 			out := u.sh("gobstopper restore latest").stdout
@@ -141,7 +141,7 @@ func TestRestoredSessionResumes(t *testing.T) {
 			sent = append(sent, resumed.sent())
 		}
 		u.checkCopy(sent[1], sent[0])
-		if len(sent[1].Only(providertest.ToolResult)) != 3 || len(sent[1].Only(providertest.Thinking)) != 3 {
+		if len(sent[1].Only(standin.ToolResult)) != 3 || len(sent[1].Only(standin.Thinking)) != 3 {
 			t.Errorf("the restored session sends %v", sent[1])
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // client is how one real client is set up and driven.
@@ -25,7 +25,7 @@ type client struct {
 	// resume is the command line that opens a session, by id.
 	resume string
 	// shell is the call with which its default model runs a command.
-	shell func(command string) providertest.Call
+	shell func(command string) standin.Call
 }
 
 var claude = &client{
@@ -39,8 +39,8 @@ var claude = &client{
 		u.write(".claude/settings.json", `{"permissions":{"defaultMode":"default","allow":["Bash","Read"]}}`)
 	},
 	headless: func(line, prompt string) string { return line + " --output-format json -p " + shellWord(prompt) },
-	shell: func(command string) providertest.Call {
-		return providertest.Call{Name: "Bash", Input: `{"command":` + quote(command) + `}`}
+	shell: func(command string) standin.Call {
+		return standin.Call{Name: "Bash", Input: `{"command":` + quote(command) + `}`}
 	},
 }
 
@@ -68,8 +68,8 @@ var codex = &client{
 		before, after, _ := strings.Cut(" "+line+" ", " codex ")
 		return before + " codex exec --json --skip-git-repo-check " + after + shellWord(prompt)
 	},
-	shell: func(command string) providertest.Call {
-		return providertest.Call{Name: "exec", Custom: true, Input: "text((await tools.exec_command({cmd:" + quote(command) + "})).output)"}
+	shell: func(command string) standin.Call {
+		return standin.Call{Name: "exec", Custom: true, Input: "text((await tools.exec_command({cmd:" + quote(command) + "})).output)"}
 	},
 }
 
@@ -89,8 +89,8 @@ var opencode = &client{
 		before, after, _ := strings.Cut(" "+line+" ", " opencode ")
 		return before + " opencode run --format json " + after + shellWord(prompt)
 	},
-	shell: func(command string) providertest.Call {
-		return providertest.Call{Name: "bash", Input: `{"description":"Run it","command":` + quote(command) + `}`}
+	shell: func(command string) standin.Call {
+		return standin.Call{Name: "bash", Input: `{"description":"Run it","command":` + quote(command) + `}`}
 	},
 }
 

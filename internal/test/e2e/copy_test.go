@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const (
@@ -30,18 +30,18 @@ func (u *user) apply(arguments string) string {
 }
 
 // markers counts the results that were sent as markers.
-func markers(sent providertest.History) int {
-	return len(slices.DeleteFunc(sent.Only(providertest.ToolResult), func(b providertest.Block) bool { return !strings.Contains(b.Text, elided) }))
+func markers(sent standin.History) int {
+	return len(slices.DeleteFunc(sent.Only(standin.ToolResult), func(b standin.Block) bool { return !strings.Contains(b.Text, elided) }))
 }
 
 // checkCopy checks that a copy sends the conversation that its original sends, less the elided output and the withheld thinking.
-func (u *user) checkCopy(copied, original providertest.History) {
+func (u *user) checkCopy(copied, original standin.History) {
 	u.t.Helper()
-	kinds := []providertest.Kind{providertest.Text, providertest.ToolCall, providertest.ToolResult, providertest.Other}
+	kinds := []standin.Kind{standin.Text, standin.ToolCall, standin.ToolResult, standin.Other}
 	got, want := conversation(copied.Only(kinds...)), conversation(original.Only(kinds...))
 	for i := range min(len(got), len(want)) {
 		g, w := got[i], want[i]
-		if g.Kind == providertest.ToolResult && strings.HasPrefix(g.Text, elided) {
+		if g.Kind == standin.ToolResult && strings.HasPrefix(g.Text, elided) {
 			g.Text = w.Text
 		}
 		if g.Role != w.Role || g.Kind != w.Kind || g.ID != w.ID || g.Text != w.Text {
@@ -54,6 +54,6 @@ func (u *user) checkCopy(copied, original providertest.History) {
 }
 
 // conversation leaves out the notes that a client adds for each turn, such as how many tokens are left.
-func conversation(sent providertest.History) providertest.History {
-	return slices.DeleteFunc(sent, func(b providertest.Block) bool { return b.Role == "system" })
+func conversation(sent standin.History) standin.History {
+	return slices.DeleteFunc(sent, func(b standin.Block) bool { return b.Role == "system" })
 }

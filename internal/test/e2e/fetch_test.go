@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 var (
@@ -50,14 +50,14 @@ func (u *user) archived(outputs ...string) []string {
 }
 
 // resultsOf has the agent make calls one by one, and returns what the model is told of each.
-func (u *user) resultsOf(line string, calls ...providertest.Call) []string {
+func (u *user) resultsOf(line string, calls ...standin.Call) []string {
 	u.t.Helper()
 	var script []step
 	for _, call := range calls {
-		script = append(script, step{Calls: []providertest.Call{call}})
+		script = append(script, step{Calls: []standin.Call{call}})
 	}
 	var texts []string
-	for _, result := range u.talk(line, script...).sent().Only(providertest.ToolResult) {
+	for _, result := range u.talk(line, script...).sent().Only(standin.ToolResult) {
 		texts = append(texts, result.Text)
 	}
 	if len(texts) != len(calls) {
@@ -87,7 +87,7 @@ func TestAMarkersCommandGivesWholePages(t *testing.T) {
 			u := newUser(t, c)
 			u.write(".bash_profile", "PATH="+systemPath+"\n")
 			u.askFirst("")
-			var calls []providertest.Call
+			var calls []standin.Call
 			var pages []result
 			for _, first := range u.archived(hardToPass()...) {
 				second := nextPage.FindStringSubmatch(u.sh(first).stderr)[1]
@@ -113,10 +113,10 @@ func TestMCPGivesWholePagesUnasked(t *testing.T) {
 			u := newUser(t, c)
 			u.setenv("ENABLE_TOOL_SEARCH=false")
 			u.askFirst("")
-			var calls []providertest.Call
+			var calls []standin.Call
 			for _, command := range u.archived(hardToPass()...) {
 				input := `{"max_bytes":64000,"ref":"` + wayBack.FindStringSubmatch(command)[1] + `"}`
-				calls = append(calls, map[*client]providertest.Call{
+				calls = append(calls, map[*client]standin.Call{
 					claude:   {Name: "mcp__gobstopper__show", Input: input},
 					codex:    {Name: "exec", Custom: true, Input: "text(await tools.mcp__gobstopper__show(" + input + "))"},
 					opencode: {Name: "gobstopper_show", Input: input},
@@ -141,7 +141,7 @@ func TestClaudeMayReadTheArchiveAndDoNoMore(t *testing.T) {
 	bare := wayBack.FindString(u.archived(hardToPass()[0])[0]) // as in a marker that names no page
 	approved := []string{bare, `gobstopper search --regex "line 7\d of"`}
 	refused := []string{bare + " && touch made", bare + " > made", bare + " --image made", `gobstopper search "$(touch made)"`, "gobstopper archive prune"}
-	var calls []providertest.Call
+	var calls []standin.Call
 	for _, command := range append(approved, refused...) {
 		calls = append(calls, u.shell(command))
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // Wherever the user has named a gateway, a client reaches through run the very path that it reaches without it.
@@ -53,11 +53,11 @@ func TestTheUsersOwnSettingsFileStillApplies(t *testing.T) {
 	u := newUser(t, claude)
 	u.write("my project/private.txt", "not for the agent")
 	u.write("my project/mine.json", fmt.Sprintf(`{"env":{"ANTHROPIC_BASE_URL":%q,"MINE":"from the file"},"permissions":{"deny":["Read(/private.txt)"]}}`, u.provider.URL))
-	calls := []providertest.Call{u.shell("printenv MINE"), {Name: "Read", Input: `{"file_path":` + quote(u.dir+"/private.txt") + `}`}}
+	calls := []standin.Call{u.shell("printenv MINE"), {Name: "Read", Input: `{"file_path":` + quote(u.dir+"/private.txt") + `}`}}
 	for _, prefix := range []string{"", idle} {
 		turn := u.talk(prefix+"claude --settings mine.json", step{Calls: calls})
 		if !mentions(turn.sent(), "from the file") || mentions(turn.sent(), "not for the agent") || strings.Contains(turn.stderr, "no request") {
-			t.Errorf("%q: the results are %+v\n%s", prefix, turn.sent().Only(providertest.ToolResult), turn.stderr)
+			t.Errorf("%q: the results are %+v\n%s", prefix, turn.sent().Only(standin.ToolResult), turn.stderr)
 		}
 	}
 }

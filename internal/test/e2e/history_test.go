@@ -11,24 +11,24 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // expect checks how many results were sent, and how many of them as markers.
-func (u *user) expect(sent providertest.History, results, cut int) {
+func (u *user) expect(sent standin.History, results, cut int) {
 	u.t.Helper()
-	if got := len(sent.Only(providertest.ToolResult)); got != results || markers(sent) != cut {
+	if got := len(sent.Only(standin.ToolResult)); got != results || markers(sent) != cut {
 		u.t.Errorf("%d results were sent, %d of them as markers; want %d and %d", got, markers(sent), results, cut)
 	}
 }
 
-func mentions(sent providertest.History, text string) bool {
-	return slices.ContainsFunc(sent, func(b providertest.Block) bool { return strings.Contains(b.Text, text) })
+func mentions(sent standin.History, text string) bool {
+	return slices.ContainsFunc(sent, func(b standin.Block) bool { return strings.Contains(b.Text, text) })
 }
 
 func TestParallelCallsAreAllKept(t *testing.T) {
 	forBoth(t, func(_ *testing.T, u *user) {
-		together := step{Thinking: "All at once.", Calls: []providertest.Call{u.cat(), u.cat(), u.cat()}}
+		together := step{Thinking: "All at once.", Calls: []standin.Call{u.cat(), u.cat(), u.cat()}}
 		first := u.talk(u.name, append([]step{together}, u.reading(8)...)...)
 		u.expect(u.checkSession(first.id), 11, 3)
 	})
@@ -94,9 +94,9 @@ func TestOnlyWhatFollowsACompactionIsLive(t *testing.T) {
 		id := u.talk(u.name, slices.Concat(before, []step{{Text: "The summary."}}, u.reading(10))...).id
 		sent := u.checkSession(id)
 		if mentions(sent, "cat 4.txt") || mentions(sent, "cat 5.txt") != (u.client == claude) || !mentions(sent, "cat 15.txt") {
-			t.Errorf("the calls are %+v; of those before the compaction, only Claude Code preserves one", sent.Only(providertest.ToolCall))
+			t.Errorf("the calls are %+v; of those before the compaction, only Claude Code preserves one", sent.Only(standin.ToolCall))
 		}
-		if markers(sent.Only(providertest.ToolResult)[:1]) != 1 {
+		if markers(sent.Only(standin.ToolResult)[:1]) != 1 {
 			t.Error("the oldest live result was not elided")
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -71,7 +71,7 @@ func (u *user) install(source string) string {
 
 // checkSession resumes a session and a copy of it, compares what they send with each other and with the
 // index, and returns what the copy sent. The provider may refuse the copy only if it refuses the original.
-func (u *user) checkSession(id string) providertest.History {
+func (u *user) checkSession(id string) standin.History {
 	u.t.Helper()
 	s := u.open(id)
 	if slices.ContainsFunc(s.Findings, func(f transcript.Finding) bool { return f.Code == "flat-layout" }) {
@@ -104,34 +104,34 @@ func (u *user) checkSession(id string) providertest.History {
 	return copied.History
 }
 
-func compacts(r providertest.Request) bool {
-	return !slices.ContainsFunc(r.History, func(b providertest.Block) bool { return b.Text == "Commit on" })
+func compacts(r standin.Request) bool {
+	return !slices.ContainsFunc(r.History, func(b standin.Block) bool { return b.Text == "Commit on" })
 }
 
-func upToLastAnswer(sent providertest.History) providertest.History {
-	for len(sent) > 0 && sent[len(sent)-1].Role != "assistant" && sent[len(sent)-1].Kind != providertest.ToolResult {
+func upToLastAnswer(sent standin.History) standin.History {
+	for len(sent) > 0 && sent[len(sent)-1].Role != "assistant" && sent[len(sent)-1].Kind != standin.ToolResult {
 		sent = sent[:len(sent)-1]
 	}
 	return sent
 }
 
 // firstRequest resumes a session and returns the first that the client sends of it, whatever the answer.
-func (u *user) firstRequest(argv []string) providertest.Request {
+func (u *user) firstRequest(argv []string) standin.Request {
 	u.t.Helper()
 	u.provider.Script()
 	r := u.start(u.headless(strings.Join(argv, " "), "Commit on")).wait()
 	for _, request := range u.provider.Requests() {
-		if request.API != providertest.CountTokens && len(request.History) > 0 {
+		if request.API != standin.CountTokens && len(request.History) > 0 {
 			return request
 		}
 	}
 	u.t.Fatalf("%q sent nothing: exit %d\n%s\n%s", argv, r.status, r.stdout, r.stderr)
-	return providertest.Request{}
+	return standin.Request{}
 }
 
 // checkIndex checks that the index holds the results that were sent and no others. Those that a client
 // makes up for a call that was never answered are in no file.
-func (u *user) checkIndex(items []transcript.Item, sent providertest.History) {
+func (u *user) checkIndex(items []transcript.Item, sent standin.History) {
 	u.t.Helper()
 	var live, calls, onWire []string
 	for _, item := range items {
@@ -143,7 +143,7 @@ func (u *user) checkIndex(items []transcript.Item, sent providertest.History) {
 		default:
 		}
 	}
-	for _, block := range sent.Only(providertest.ToolResult) {
+	for _, block := range sent.Only(standin.ToolResult) {
 		if slices.Contains(live, block.ID) || !slices.Contains(calls, block.ID) {
 			onWire = append(onWire, block.ID)
 		}

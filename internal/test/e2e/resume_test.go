@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 // A copy that kept its source's token counts would be compacted at once; one that kept its thinking would be
@@ -50,8 +50,8 @@ func TestNearlyFullSessionResumesAsACopy(t *testing.T) {
 
 func TestTheCopyKeepsItsModelAndWindow(t *testing.T) {
 	older := *codex
-	older.shell = func(command string) providertest.Call {
-		return providertest.Call{Name: "exec_command", Input: `{"cmd":` + quote(command) + `}`}
+	older.shell = func(command string) standin.Call {
+		return standin.Call{Name: "exec_command", Input: `{"cmd":` + quote(command) + `}`}
 	}
 	forBoth(t, func(t *testing.T, u *user) {
 		line := "claude --model 'claude-opus-4-6[1m]'"
@@ -62,7 +62,7 @@ func TestTheCopyKeepsItsModelAndWindow(t *testing.T) {
 		first := u.talk(line, u.reading(10)...)
 		copied := u.talk(u.apply(first.id))
 		was, is := first.requests[0], copied.requests[0]
-		large := func(r providertest.Request) bool {
+		large := func(r standin.Request) bool {
 			return strings.Contains(r.Header.Get("Anthropic-Beta"), "context-1m")
 		}
 		if is.Model != was.Model || large(is) != (u.client == claude) || len(copied.requests) != 1 {

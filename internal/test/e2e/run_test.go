@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const (
@@ -31,7 +31,7 @@ func (u *user) overfull() []step {
 }
 
 // cuts counts the requests that do not extend the one before.
-func cuts(requests []providertest.Request) (n int) {
+func cuts(requests []standin.Request) (n int) {
 	for i := 1; i < len(requests); i++ {
 		if !requests[i].History.Extends(requests[i-1].History) {
 			n++
@@ -59,12 +59,12 @@ func TestRunKeepsASessionSmall(t *testing.T) {
 				t.Errorf("%q is not in both\n%s\nand\n%s", notice, first.stderr, log)
 			}
 
-			show := wayBack.FindString(first.sent().Only(providertest.ToolResult)[0].Text)
-			second := u.talk("~/elsewhere/"+idle+u.reopen(first.id), step{Calls: []providertest.Call{u.shell(show)}})
+			show := wayBack.FindString(first.sent().Only(standin.ToolResult)[0].Text)
+			second := u.talk("~/elsewhere/"+idle+u.reopen(first.id), step{Calls: []standin.Call{u.shell(show)}})
 			if !second.requests[0].History.Extends(first.sent()) {
 				t.Error("a new proxy with other settings did not repeat the cut")
 			}
-			results := second.sent().Only(providertest.ToolResult)
+			results := second.sent().Only(standin.ToolResult)
 			if shown := results[len(results)-1].Text; !strings.Contains(shown, "file 1, row 149") {
 				t.Errorf("the agent ran %q and got %.300q", show, shown)
 			}
@@ -89,7 +89,7 @@ func (u *user) checkNoKeyIn(dir string) {
 func TestCutsOutliveAKill(t *testing.T) {
 	forBoth(t, func(t *testing.T, u *user) {
 		script := u.overfull()
-		script[20] = step{Calls: []providertest.Call{u.shell("touch between; sleep 20")}}
+		script[20] = step{Calls: []standin.Call{u.shell("touch between; sleep 20")}}
 		u.provider.Script(script...)
 		running := u.start(u.headless(cutting+u.name, "Commit on"))
 		u.eventually("the last call", func() bool { return u.start("test -e between").wait().status == 0 })
@@ -122,8 +122,8 @@ func TestAMarkerCountsWhatTheClientSent(t *testing.T) {
 		script := u.overfull()
 		script[0].Calls[0] = u.shell("seq 1000000")
 		turn := u.talk(cutting+u.name, script...)
-		whole := turn.requests[1].History.Only(providertest.ToolResult)[0].Text
-		cut := turn.sent().Only(providertest.ToolResult)[0].Text
+		whole := turn.requests[1].History.Only(standin.ToolResult)[0].Text
+		cut := turn.sent().Only(standin.ToolResult)[0].Text
 		if len(whole) > 100_000 || !strings.HasPrefix(cut, fmt.Sprint(elided, len(whole), " bytes")) {
 			t.Errorf("%d bytes were sent, and then %.100q", len(whole), cut)
 		}
@@ -148,8 +148,8 @@ func TestAForkAndACompactionGetTheSessionsCuts(t *testing.T) {
 func TestASubagentIsCutAndItsParentIsNot(t *testing.T) {
 	u := newUser(t, claude)
 	u.setenv("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1")
-	task := providertest.Call{Name: "Agent", Input: `{"description":"Read","prompt":"Read the files","subagent_type":"general-purpose"}`}
-	turn := u.talk(cutting+"claude", slices.Concat(u.reading(2), []step{{Thinking: "Hand it on.", Calls: []providertest.Call{task}}}, u.overfull())...)
+	task := standin.Call{Name: "Agent", Input: `{"description":"Read","prompt":"Read the files","subagent_type":"general-purpose"}`}
+	turn := u.talk(cutting+"claude", slices.Concat(u.reading(2), []step{{Thinking: "Hand it on.", Calls: []standin.Call{task}}}, u.overfull())...)
 	if len(turn.requests) != 25 {
 		t.Fatalf("%d requests, want 4 of the parent's and 21 of the subagent's", len(turn.requests))
 	}
@@ -179,15 +179,15 @@ func TestOpencodesBuiltInProvidersAreRouted(t *testing.T) {
 func TestTheServerStrategyKeepsThinking(t *testing.T) {
 	u := newUser(t, claude)
 	turn := u.talk(strings.Replace(cutting, "auto", "server", 1)+"claude", u.overfull()...)
-	asked := slices.ContainsFunc(turn.requests, func(r providertest.Request) bool { return strings.Contains(string(r.Body), "clear_tool_uses_20250919") })
-	if thinking := len(turn.sent().Only(providertest.Thinking)); !asked || thinking != 20 || cuts(turn.requests) != 0 {
+	asked := slices.ContainsFunc(turn.requests, func(r standin.Request) bool { return strings.Contains(string(r.Body), "clear_tool_uses_20250919") })
+	if thinking := len(turn.sent().Only(standin.Thinking)); !asked || thinking != 20 || cuts(turn.requests) != 0 {
 		t.Errorf("the provider was asked to clear results: %v; %d thinking blocks; %d cuts", asked, thinking, cuts(turn.requests))
 	}
 }
 
 func TestAPromptThatIsTooLongIsCutAndSentAgain(t *testing.T) {
 	forBoth(t, func(t *testing.T, u *user) {
-		failure := map[*client]*providertest.Failure{claude: providertest.TooLong, codex: providertest.TooLongInStream}[u.client]
+		failure := map[*client]*standin.Failure{claude: standin.TooLong, codex: standin.TooLongInStream}[u.client]
 		turn := u.talk(idle+u.name, append(u.reading(14), step{Failure: failure})...)
 		u.expect(turn.sent(), 14, 6)
 		if len(turn.requests) != 16 {
@@ -198,7 +198,7 @@ func TestAPromptThatIsTooLongIsCutAndSentAgain(t *testing.T) {
 
 // A ChatGPT sign-in's tokens must not go to the API's host, and its bodies are compressed.
 func TestAChatGPTSignInGoesToItsOwnUpstream(t *testing.T) {
-	u, api := newUser(t, codex), providertest.New(t)
+	u, api := newUser(t, codex), standin.Start(t.Cleanup)
 	claims := `{"exp":4102444800,"https://api.openai.com/auth":{"chatgpt_account_id":"made-up","chatgpt_plan_type":"pro"}}`
 	token := "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".c2ln"
 	u.write(".codex/auth.json", fmt.Sprintf(`{"auth_mode":"chatgpt","last_refresh":"2099-01-01T00:00:00Z",
@@ -232,14 +232,14 @@ func TestRunRegistersTheMCPServer(t *testing.T) {
 			u := newUser(t, c)
 			u.setenv("XDG_DATA_HOME="+u.path("data"), "ENABLE_TOOL_SEARCH=false")
 			const query = `{"text":"file 1, row 77"}`
-			search := map[*client]providertest.Call{
+			search := map[*client]standin.Call{
 				claude:   {Name: "mcp__gobstopper__search", Input: query},
 				codex:    {Name: "exec", Custom: true, Input: "text(await tools.mcp__gobstopper__search(" + query + "))"},
 				opencode: {Name: "gobstopper_search", Input: query},
 			}[c]
 			line := strings.Replace(cutting, " -- ", " --mcp -- ", 1) + u.name
-			turn := u.talk(line, append(u.overfull()[:20], step{Calls: []providertest.Call{search}})...)
-			if found := turn.sent().Only(providertest.ToolResult)[20].Text; !strings.Contains(found, "row 77: nothing unusual") {
+			turn := u.talk(line, append(u.overfull()[:20], step{Calls: []standin.Call{search}})...)
+			if found := turn.sent().Only(standin.ToolResult)[20].Text; !strings.Contains(found, "row 77: nothing unusual") {
 				t.Errorf("the search gave %.400q", found)
 			}
 		})

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/test/providertest"
+	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
 const (
@@ -24,13 +24,13 @@ const (
 	patience = 4 * time.Minute
 )
 
-type step = providertest.Step
+type step = standin.Step
 
 // user is someone with a fresh home, in which one client and gobstopper are installed, and a provider.
 type user struct {
 	*client
 	t        *testing.T
-	provider *providertest.Provider
+	provider *standin.Provider
 	// home is $HOME, and dir the project in it, where commands run.
 	home, dir string
 	env       []string
@@ -43,7 +43,7 @@ func newUser(t *testing.T, c *client) *user {
 	skipUnless(t, unavailable)
 	t.Parallel()
 	home, err := os.MkdirTemp("", "") // removed with the binary: a client's children may outlive a test
-	u := &user{client: c, t: t, provider: providertest.New(t), home: home, dir: filepath.Join(home, "my project")}
+	u := &user{client: c, t: t, provider: standin.Start(t.Cleanup), home: home, dir: filepath.Join(home, "my project")}
 	u.check(err)
 	u.check(os.Mkdir(u.dir, 0o700))
 	u.check(os.Mkdir(u.path("bin"), 0o700))
@@ -69,8 +69,8 @@ func (u *user) take(c *client) {
 }
 
 // asksForTitle recognises the request with which a client names a new session.
-func asksForTitle(r providertest.Request) bool {
-	return len(r.History.Only(providertest.ToolCall)) == 0 && (r.Tools == 0 || strings.Contains(string(r.Body), `"type":"json_schema"`))
+func asksForTitle(r standin.Request) bool {
+	return len(r.History.Only(standin.ToolCall)) == 0 && (r.Tools == 0 || strings.Contains(string(r.Body), `"type":"json_schema"`))
 }
 
 func (u *user) check(err error) {
@@ -183,11 +183,11 @@ func (u *user) eventually(what string, happened func() bool) {
 type turn struct {
 	result
 	id       string
-	requests []providertest.Request
+	requests []standin.Request
 }
 
 // sent is the history in the turn's last request.
-func (t turn) sent() providertest.History { return t.requests[len(t.requests)-1].History }
+func (t turn) sent() standin.History { return t.requests[len(t.requests)-1].History }
 
 var sessionID = regexp.MustCompile(`"(?:session_id|thread_id|sessionID)":"([^"]+)"`)
 
@@ -215,7 +215,7 @@ func (u *user) say(line, prompt string, script ...step) turn {
 func (u *user) reopen(id string) string { return fmt.Sprintf(u.resume, id) }
 
 // cat is a call that reads a new file of about 6 KB, whose every row names the file.
-func (u *user) cat() providertest.Call {
+func (u *user) cat() standin.Call {
 	u.files++
 	var text strings.Builder
 	for row := range 150 {
@@ -230,7 +230,7 @@ func (u *user) cat() providertest.Call {
 func (u *user) reading(files int) []step {
 	script := make([]step, files)
 	for i := range script {
-		script[i] = step{Thinking: "One more file.", Calls: []providertest.Call{u.cat()}}
+		script[i] = step{Thinking: "One more file.", Calls: []standin.Call{u.cat()}}
 	}
 	return script
 }

@@ -1,4 +1,4 @@
-package providertest
+package standin
 
 import (
 	"bytes"
@@ -54,7 +54,7 @@ func TestRefusesInvalidHistories(t *testing.T) {
 		{"chat/completions", call + `,{"role":"tool","tool_call_id":"a"}`, ""},
 		{"chat/completions", call + `,` + user + `,{"role":"tool","tool_call_id":"a"}`, "at once"},
 	} {
-		p := New(t)
+		p := Start(t.Cleanup)
 		status, answer := post(t, p.URL+"/v1/"+c.api, "", fmt.Sprintf(`{"messages":[%s],"input":[%[1]s]}`, c.history))
 		if (status == http.StatusOK) != (c.want == "") || !strings.Contains(answer, c.want) {
 			t.Errorf("%s %s: %d %s, want %q", c.api, c.history, status, answer, c.want)
@@ -63,7 +63,7 @@ func TestRefusesInvalidHistories(t *testing.T) {
 }
 
 func TestThinkingIsBoundToItsPrefix(t *testing.T) {
-	p := New(t)
+	p := Start(t.Cleanup)
 	p.Script(Step{Thinking: "0", Text: "a"}, Step{Thinking: "1", Text: "a"}, Step{Thinking: "2", Text: "a"})
 	var thinking []string
 	// body has a turn for each letter of sent, with its thinking if the letter is T.
@@ -108,7 +108,7 @@ func TestReadsCompressedBodiesAndFollowsTheScript(t *testing.T) {
 	if err := w.Close(); err != nil {
 		t.Fatal(err)
 	}
-	p := New(t)
+	p := Start(t.Cleanup)
 	p.Script(Step{Failure: TooLong}, Step{Text: "hello", Tokens: 4321})
 	if status, answer := post(t, p.URL+"/responses", "gzip", zipped.String()); status != 400 || !strings.Contains(answer, TooLong.Code) {
 		t.Errorf("the scripted failure: %d %s", status, answer)

@@ -1,10 +1,10 @@
-// Package providertest stands in for a model provider, so that tests can check what would be sent to
-// one with no network and no key.
+// Package standin stands in for a model provider, so that `gobstopper doctor` and the tests can check what would be
+// sent to one with no network and no key.
 //
 // It is a server on loopback that speaks Anthropic Messages, OpenAI Responses and Chat Completions. It
 // answers from a script, refuses a history that the providers document as invalid, and records what
 // it was sent. It shares no code with the formats, so that it does not share their mistakes.
-package providertest
+package standin
 
 import (
 	"cmp"
@@ -13,7 +13,6 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
-	"testing"
 )
 
 // Step is the answer to one request.
@@ -28,6 +27,8 @@ type Step struct {
 	Failure *Failure
 	// Hold, if set, stalls a stream after its first event, until it is closed or the caller hangs up.
 	Hold <-chan struct{}
+	// From, if set, makes the step from the request that it answers.
+	From func(Request) Step
 }
 
 // The usage of every answer.
@@ -75,11 +76,11 @@ type Provider struct {
 	requests []Request
 }
 
-// New starts a provider that stops with the test. With no script, it answers "Done." to everything.
-func New(t testing.TB) *Provider {
+// Start starts a provider, and hands what stops it to atEnd. With no script, it answers "Done." to everything.
+func Start(atEnd func(stop func())) *Provider {
 	p := new(Provider)
 	server := httptest.NewServer(p)
-	t.Cleanup(func() {
+	atEnd(func() {
 		server.CloseClientConnections()
 		server.Close()
 	})
@@ -144,6 +145,9 @@ func (p *Provider) record(r Request) Step {
 	if r.turn && len(p.script) > 0 {
 		step = p.script[0]
 		p.script = p.script[1:]
+	}
+	if step.From != nil {
+		step = step.From(r)
 	}
 	p.requests = append(p.requests, r)
 	step.Tokens = cmp.Or(step.Tokens, len(r.Body)/4)
