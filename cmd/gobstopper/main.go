@@ -87,11 +87,13 @@ func newRoot() *cobra.Command {
 		Long: "Gobstopper replaces stale tool output with markers, in a resumable copy of a saved session or live\n" +
 			"through a local proxy, and keeps every original in a searchable archive.\n\n" +
 			"SESSION is a path, an id, a unique prefix of an id, or \"latest\": the newest session of this directory.",
-		Example: "# See it work on a made-up session\ngobstopper demo\n\n" +
+		Example: "# Keep claude, codex and opencode small from now on\ngobstopper on\n\n# See it work on a made-up session\ngobstopper demo\n\n" +
 			"# Make a smaller copy of this directory's newest session\ngobstopper apply latest",
 	}
 	a.acceptHomeFlags(root)
 	root.AddCommand(
+		a.onCommand(),
+		a.offCommand(),
 		a.demoCommand(),
 		a.listCommand(),
 		a.inspectCommand(),
@@ -109,6 +111,10 @@ func newRoot() *cobra.Command {
 		a.archiveCommand(),
 		a.mcpCommand(),
 		a.approveCommand(),
+		a.modCommand(),
+		a.keeperCommand(),
+		a.detachedProxyCommand(),
+		a.archiveChangedCommand(),
 	)
 	return root
 }

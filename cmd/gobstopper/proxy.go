@@ -14,6 +14,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/proxy"
@@ -42,6 +43,18 @@ func addProxyFlags(cmd *cobra.Command) *proxyFlags {
 	f := &proxyFlags{addPolicyFlags(cmd), cmd.Flags().Bool("shadow", false, "measure the cuts that would be made, and make none")}
 	f.add(config.ProxyTable)
 	return f
+}
+
+// proxyArguments repeats all of these flags, and that for a log, for a proxy that is started in any directory.
+func (f *proxyFlags) proxyArguments(logPath string) []string {
+	args := append(f.arguments(), f.repeat(config.ProxyTable)...)
+	if *f.shadow {
+		args = append(args, "--shadow")
+	}
+	if logPath != "" {
+		args = append(args, "--log="+fileio.Absolute(logPath))
+	}
+	return args
 }
 
 // options returns a proxy's options, with its log going to w. Call done once the proxy has stopped.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/proxy"
+	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
@@ -40,7 +42,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false) // whatever follows the client's name is the client's
 	flags := addProxyFlags(cmd)
 	withMCP := cmd.Flags().Bool("mcp", false, "give the agent gobstopper's MCP tools for this run")
-	logPath := cmd.Flags().String("log", "", "append the proxy's log to this file (default run.log, beside the archive)")
+	logPath := addLogFlag(cmd)
 	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		self, err := os.Executable()
@@ -48,6 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv, WhileIdle: archive.WhileIdle}
+		launch.ProxyFlags = flags.proxyArguments(*logPath)
 		if *withMCP {
 			launch.MCP = a.mcpArguments(flags.policyFlags)
 		}
@@ -59,6 +62,10 @@ func (a *app) runCommand() *cobra.Command {
 		return runClient(cmd, flags, launch, logFile)
 	}
 	return cmd
+}
+
+func addLogFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("log", "", "append the proxy's log to this file (default run.log, beside the archive)")
 }
 
 func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, logFile *os.File) error {
@@ -95,13 +102,34 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, log
 		return err
 	}
 	proxies.stop()
-	for _, text := range runSummary(proxies.totals(), options.Shadow, logFile.Name()) {
+	summary := runSummary(proxies.totals(), options.Shadow, logFile.Name())
+	if prepared.InBackground {
+		summary = []string{"The job starts a proxy of its own, which ends with it."}
+	}
+	for _, text := range append(summary, leaveSuccessors(prepared, proxies, launch)...) {
 		tell(text)
 	}
 	if status != 0 {
 		return exitStatus(status)
 	}
 	return nil
+}
+
+// leaveSuccessors starts a proxy at each address of the run that a process which goes on has inherited.
+func leaveSuccessors(ended *client.Launch, proxies *runProxies, launch client.Options) (notices []string) {
+	for _, route := range proxies.all {
+		heir := ended.Heir(route.address)
+		if heir == 0 {
+			continue
+		}
+		spec := detached.Spec{Client: proxies.options.Client, Scope: strconv.Itoa(heir), Gateway: route.gateway, Address: route.address, Owner: heir}
+		if _, err := (detached.Program{Path: launch.Self, Flags: launch.ProxyFlags}).Start(spec); err != nil {
+			notices = append(notices, fmt.Sprintf("warning: Claude Code's background jobs have lost their proxy (%v); `claude daemon stop --any` ends them.", err))
+			continue
+		}
+		notices = append(notices, "The proxy stays for Claude Code's background jobs, and ends with them.")
+	}
+	return notices
 }
 
 func runSummary(totals proxy.Totals, shadow bool, logPath string) []string {

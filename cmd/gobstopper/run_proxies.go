@@ -11,18 +11,24 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/proxy"
+	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 )
 
 // runProxies are the proxies of one run: one for each base URL in the client's settings.
 type runProxies struct {
 	cmd     *cobra.Command
 	options proxy.Options
-	all     []*proxy.Proxy
+	all     []servedRoute
 	// ctx does not end with Ctrl-C, which is the client's to answer.
 	ctx     context.Context
 	serving sync.WaitGroup
 	// stop ends them once the client has ended, and lets them save their counts.
 	stop func()
+}
+
+type servedRoute struct {
+	*proxy.Proxy
+	address, gateway string
 }
 
 func newRunProxies(cmd *cobra.Command, options proxy.Options) *runProxies {
@@ -43,14 +49,19 @@ func newRunProxies(cmd *cobra.Command, options proxy.Options) *runProxies {
 
 // serve is [client.Options.Serve].
 func (r *runProxies) serve(route client.Route) (base string, whole bool, err error) {
-	listener, err := proxy.Listen("127.0.0.1:0")
+	address, err := r.serveAt(detached.AnyPort, route)
+	return "http://" + address, r.keepsGateway(route), err
+}
+
+// serveAt starts the proxy for a route, and returns the address that it got.
+func (r *runProxies) serveAt(address string, route client.Route) (string, error) {
+	listener, err := proxy.Listen(address)
 	if err != nil {
-		return "", false, err
+		return "", err
 	}
 	options := r.options
-	whole = r.keepsGateway(route)
-	options.ClientsBaseURL = whole
-	if whole {
+	options.ClientsBaseURL = r.keepsGateway(route)
+	if options.ClientsBaseURL {
 		ownChatGPT := r.cmd.Flags().Changed("chatgpt-upstream") && !route.Unused
 		options.Settings = func(client string) config.Settings {
 			settings := r.options.Settings(client)
@@ -63,14 +74,14 @@ func (r *runProxies) serve(route client.Route) (base string, whole bool, err err
 		}
 	}
 	p := proxy.New(options)
-	r.all = append(r.all, p)
+	r.all = append(r.all, servedRoute{Proxy: p, address: listener.Addr().String(), gateway: route.Gateway})
 	r.serving.Go(func() {
 		if err := p.Serve(r.ctx, listener); err != nil {
 			options.Log.Printf("The proxy stopped: %v", err)
 		}
 	})
 	options.Log.Printf("Listening on http://%s for %s", listener.Addr(), options.Client)
-	return "http://" + listener.Addr().String(), whole, nil
+	return listener.Addr().String(), nil
 }
 
 // keepsGateway reports whether a route's requests go on to the user's gateway. An upstream flag comes

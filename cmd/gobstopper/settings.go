@@ -23,6 +23,8 @@ type policyFlags struct {
 	flags   []*settingFlag
 	sources config.Sources
 	layers  *config.Layers
+	// lenient is set for a command that must work with settings that are bad.
+	lenient bool
 }
 
 // addPolicyFlags gives a command --config and the policy flags, except those that would do nothing for it.
@@ -33,6 +35,12 @@ func addPolicyFlags(cmd *cobra.Command, except ...string) *policyFlags {
 	cmd.Flags().StringVar(&f.sources.Config, "config", "", "also read settings from a host's JSON file; a .toml file replaces config.toml")
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.load() }
 	return f
+}
+
+// beLenient lets the command start with settings that are bad. It loads them itself, where it needs them.
+func (f *policyFlags) beLenient() {
+	f.lenient = true
+	f.cmd.PreRunE = nil
 }
 
 // add gives the command the flags of one table of config.toml.
@@ -57,8 +65,14 @@ func (f *policyFlags) arguments(except ...string) []string {
 	if f.sources.Config != "" {
 		args = append(args, "--config="+fileio.Absolute(f.sources.Config))
 	}
+	return append(args, f.repeat(config.PolicyTable, except...)...)
+}
+
+// repeat gives the flags of one table that were given, except some.
+func (f *policyFlags) repeat(table string, except ...string) []string {
+	var args []string
 	for _, flag := range f.flags {
-		if flag.key.Table != config.PolicyTable || slices.Contains(except, flag.key.Flag) {
+		if flag.key.Table != table || slices.Contains(except, flag.key.Flag) {
 			continue
 		}
 		for _, text := range flag.given {
@@ -68,13 +82,19 @@ func (f *policyFlags) arguments(except ...string) []string {
 	return args
 }
 
-func (f *policyFlags) load() (err error) {
-	f.sources.Flags = nil
+// assignments are the flags that were given.
+func (f *policyFlags) assignments() []config.Assignment {
+	var given []config.Assignment
 	for _, flag := range f.flags {
 		if len(flag.given) > 0 {
-			f.sources.Flags = append(f.sources.Flags, config.Assignment{Key: flag.key, Value: flag.value(), Origin: "--" + flag.key.Flag})
+			given = append(given, config.Assignment{Key: flag.key, Value: flag.value(), Origin: "--" + flag.key.Flag})
 		}
 	}
+	return given
+}
+
+func (f *policyFlags) load() (err error) {
+	f.sources.Flags = f.assignments()
 	f.layers, err = f.sources.Load()
 	if err != nil {
 		return badSettings(err)
@@ -113,6 +133,10 @@ func (f *policyFlags) policy(client string) (plan.Policy, error) {
 
 // watch is settings for a command that keeps running: an edit to a file, `config disable` among them, takes effect in it.
 func (f *policyFlags) watch(warn func(error)) (*config.Live, error) {
+	if f.lenient {
+		f.sources.Flags = f.assignments()
+		return f.sources.WatchLeniently(warn), nil
+	}
 	live, err := f.sources.Watch(warn)
 	return live, badSettings(err)
 }

@@ -20,18 +20,18 @@ func (l *Launch) wireClaude(context.Context) error {
 	if err := l.useNetworkSettings(config); err != nil {
 		return err
 	}
-	if err := l.routeClaude(config); err != nil {
-		return err
+	l.claudeDir = config.dir
+	switch {
+	case l.args.startsWith(claudeBareCommands...):
+		return l.routeClaude(config)
+	case l.args.has("--bg", "--background"):
+		err = l.wireClaudeJob(config)
+	default:
+		err = l.wireClaudeSession(config)
 	}
-	if l.args.startsWith(claudeBareCommands...) {
-		return nil
-	}
-	l.letClaudeFollowMarkers(config)
-	settings, err := l.claudeSettingsValue(config.flag)
 	if err != nil {
 		return err
 	}
-	l.args = slices.Replace(l.args, config.flag.start, config.flag.end, "--settings", settings)
 	if l.options.MCP != nil {
 		servers := object{}
 		servers.set(l.options.Self, "mcpServers", "gobstopper", "command")
@@ -39,6 +39,16 @@ func (l *Launch) wireClaude(context.Context) error {
 		l.args = slices.Insert(l.args, 0, "--mcp-config="+encode(servers)) // without "=", it would take the prompt for a file
 	}
 	return nil
+}
+
+func (l *Launch) wireClaudeSession(config *claudeConfig) error {
+	if err := l.routeClaude(config); err != nil {
+		return err
+	}
+	l.letClaudeFollowMarkers(config)
+	settings, err := l.claudeSettingsValue(config.flag)
+	l.args = slices.Replace(l.args, config.flag.start, config.flag.end, "--settings", settings)
+	return err
 }
 
 // routeClaude points Claude Code at a proxy, or says why it can't.
@@ -58,15 +68,10 @@ func (l *Launch) routeClaude(config *claudeConfig) error {
 	if err != nil {
 		return err
 	}
-	l.overrideClaudeVariable(config, route.variable, base)
-	if route.variable == foundryURL && config.variable(foundryResource) != "" { // Claude Code refuses to have both
-		l.overrideClaudeVariable(config, foundryResource, "")
-	}
-	l.env.setDefault("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1") // they tell a compaction from a turn
-	if route.isAnthropicsOwn() {
-		// Claude Code turns these off for any other base URL, since a gateway may not support them.
-		l.env.setDefault("ENABLE_TOOL_SEARCH", "true")
-		l.env.setDefault("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")
+	changes := config.throughProxy(base)
+	l.env.set(detourVariable, encode(newDetour(base, 0, changes, config.lookUp)))
+	for name, value := range changes {
+		l.overrideClaudeVariable(config, name, value)
 	}
 	return nil
 }
@@ -79,10 +84,14 @@ func (l *Launch) overrideClaudeVariable(config *claudeConfig, name, value string
 	}
 }
 
-// useNetworkSettings has the proxy use the web proxy and the authorities that Claude Code's settings name. If they also list
+var claudeNetworkVariables = []string{
+	"NODE_EXTRA_CA_CERTS", "CLAUDE_CODE_CLIENT_CERT", "CLAUDE_CODE_CLIENT_KEY", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy",
+}
+
+// useNetworkSettings has the proxy use the web proxy and the certificates that Claude Code's settings name. If they also list
 // hosts to reach directly, which would hide the environment's list, it adds loopback to those.
 func (l *Launch) useNetworkSettings(config *claudeConfig) error {
-	for _, name := range []string{"NODE_EXTRA_CA_CERTS", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"} {
+	for _, name := range claudeNetworkVariables {
 		value, found := variableIn(slices.Concat(config.own, config.managed), name)
 		if !found {
 			continue

@@ -38,14 +38,21 @@ type claudeConfig struct {
 	flag      claudeSettingsFlag
 }
 
+// claudeEnvironment is the config of a process that is running, whose environment already has what its own settings add.
+func (in invocation) claudeEnvironment() *claudeConfig {
+	return &claudeConfig{
+		env: in.env, managed: readClaudeManaged(),
+		dir: in.home("CLAUDE_CONFIG_DIR", ".claude"), state: readObject(in.home("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+	}
+}
+
 func (in invocation) claudeConfig() (*claudeConfig, error) {
 	flag, err := readClaudeSettingsFlag(in.args)
 	if err != nil {
 		return nil, err
 	}
-	c := &claudeConfig{env: in.env, flag: flag, managed: readClaudeManaged()}
-	c.dir = in.home("CLAUDE_CONFIG_DIR", ".claude")
-	c.state = readObject(in.home("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+	c := in.claudeEnvironment()
+	c.flag = flag
 	c.own = []object{c.state}
 
 	sources := []string{"user", "project", "local"}
@@ -84,10 +91,15 @@ func readClaudeManaged() []object {
 
 // variable is the value that Claude Code will have for an environment variable.
 func (c *claudeConfig) variable(name string) string {
+	value, _ := c.lookUp(name)
+	return value
+}
+
+func (c *claudeConfig) lookUp(name string) (value string, found bool) {
 	if value, found := variableIn(slices.Concat(c.own, c.managed), name); found {
-		return value
+		return value, true
 	}
-	return c.env.get(name)
+	return c.env.lookUp(name)
 }
 
 // isOn reads a variable as Claude Code reads a switch.

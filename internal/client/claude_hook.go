@@ -61,9 +61,22 @@ func extendRulesToPages(config *claudeConfig, args arguments) {
 	}
 }
 
-type claudeToolCall struct {
+// ClaudeToolCall is a call that Claude Code is about to make.
+type ClaudeToolCall struct {
 	Tool  string `json:"tool_name"`
 	Input object `json:"tool_input"`
+}
+
+func (c ClaudeToolCall) line() string { return settingIn[string]([]object{c.Input}, "command") }
+
+// approvedLine is [approve] for a call of the shell.
+func (c ClaudeToolCall) approvedLine() (line string, ok bool) {
+	var leavesSandbox bool
+	c.Input.get(&leavesSandbox, "dangerouslyDisableSandbox")
+	if c.Tool != "Bash" || leavesSandbox {
+		return "", false
+	}
+	return approve(c.line())
 }
 
 type claudeHookAnswer struct {
@@ -78,23 +91,19 @@ type claudeHookAnswer struct {
 // AnswerClaudeHook reads the tool call that Claude Code is about to make, and approves it if it only reads the archive
 // with the program self, given the agent's PATH. For any other call it writes nothing, which leaves the decision to Claude Code.
 func AnswerClaudeHook(in io.Reader, out io.Writer, self, path string) error {
-	var call claudeToolCall
+	var call ClaudeToolCall
 	if err := json.NewDecoder(in).Decode(&call); err != nil {
 		return fmt.Errorf("the input is not that of Claude Code's %s hook: %w", beforeToolUse, err)
 	}
-	var line string
-	var leavesSandbox bool
-	call.Input.get(&line, "command")
-	call.Input.get(&leavesSandbox, "dangerouslyDisableSandbox")
-	approved, onlyReads := approve(line)
-	if call.Tool != "Bash" || !onlyReads || leavesSandbox || !leadsTo(path, self) {
+	approved, onlyReads := call.approvedLine()
+	if !onlyReads || !leadsTo(path, self) {
 		return nil
 	}
 	var answer claudeHookAnswer
 	answer.Output.Event = beforeToolUse
 	answer.Output.Decision = "allow"
 	answer.Output.Reason = "it only reads gobstopper's archive"
-	if approved != line {
+	if approved != call.line() {
 		call.Input.set(approved, "command")
 		answer.Output.Input = call.Input
 	}

@@ -5,8 +5,11 @@ import (
 	"strings"
 )
 
-const claudeManagedSettingsWarning = "behind a proxy, Claude Code does not fetch your organisation's managed settings, " +
-	"so any deny rules, hooks and limits that they hold will not apply. To keep them, start claude without gobstopper."
+const (
+	claudeLosesManagedSettings = "behind a proxy, Claude Code does not fetch your organisation's managed settings, " +
+		"so any deny rules, hooks and limits that they hold will not apply"
+	claudeManagedSettingsWarning = claudeLosesManagedSettings + ". To keep them, start claude without gobstopper."
+)
 
 // losesManagedSettings reports whether Claude Code shows signs of an organisation whose settings it fetches from Anthropic.
 // It fetches them only while its base URL is Anthropic's own, so with a gateway or another platform there are none to lose.

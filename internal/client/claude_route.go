@@ -30,6 +30,27 @@ func (r claudeRoute) isAnthropicsOwn() bool {
 	return r.variable == anthropicURL && err == nil && (r.gateway == "" || gateway.Host == "api.anthropic.com")
 }
 
+// throughProxy gives the variables that send Claude Code's requests to a proxy.
+func (c *claudeConfig) throughProxy(url string) map[string]string {
+	route := c.route()
+	changes := map[string]string{route.variable: url}
+	setDefault := func(name, value string) {
+		if c.variable(name) == "" {
+			changes[name] = value
+		}
+	}
+	if route.variable == foundryURL && c.variable(foundryResource) != "" { // Claude Code refuses to have both
+		changes[foundryResource] = ""
+	}
+	setDefault("CLAUDE_CODE_GATEWAY_HINT_HEADERS", "1") // they tell a compaction from a turn
+	if route.isAnthropicsOwn() {
+		// Claude Code turns these off for any other base URL, since a gateway may not support them.
+		setDefault("ENABLE_TOOL_SEARCH", "true")
+		setDefault("CLAUDE_CODE_ENABLE_FINE_GRAINED_TOOL_STREAMING", "1")
+	}
+	return changes
+}
+
 func (c *claudeConfig) route() claudeRoute {
 	route := c.platformRoute()
 	if route.bypass != "" {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // mcpVariables say where the MCP server finds the archive, its settings and the sessions. Codex hands a server only those that it is told to.
@@ -47,6 +48,9 @@ func (l *Launch) wireCodex(context.Context) error {
 	set("shell_environment_policy.set.PATH", l.pathWithSelf(cmp.Or(config.path, l.env.get("PATH"))))
 	if config.noSnapshot {
 		l.noticef("With features.shell_snapshot off, Codex finds `gobstopper show` only if your login shell has it on its PATH.")
+	}
+	if config.hasKeeper { // it still archives the session, but this run does not need its proxy
+		set(strings.Join(codexEntryKey, ".")+".required", false)
 	}
 	if l.options.MCP != nil {
 		set("mcp_servers.gobstopper.command", l.options.Self)

@@ -36,6 +36,9 @@ type codexLayer struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
 	CredentialStore string `toml:"cli_auth_credentials_store"`
+	MCP             struct {
+		Ours codexEntry `toml:"gobstopper_proxy"`
+	} `toml:"mcp_servers"`
 }
 
 // gateway is the base URL that the layer gives a provider, or "".
@@ -65,6 +68,8 @@ type codexConfig struct {
 	trust map[string]string
 	// managed is the administrator's layer, which wins even over -c.
 	managed codexLayer
+	// hasKeeper is set if Codex is on, and so starts gobstopper as an MCP server.
+	hasKeeper bool
 }
 
 // codexConfig reads the layers of Codex's settings, the weakest first.
@@ -73,9 +78,10 @@ func (in invocation) codexConfig() (*codexConfig, error) {
 		invocation: in, dir: in.home("CODEX_HOME", ".codex"),
 		provider: builtInProvider, gateways: map[string]string{builtInProvider: ""}, trust: map[string]string{},
 	}
+	usersFile := filepath.Join(c.dir, "config.toml")
 	files := []string{filepath.Join(codexSystemDir, "config.toml")}
 	if !in.args.has("--ignore-user-config") {
-		files = append(files, filepath.Join(c.dir, "config.toml"))
+		files = append(files, usersFile)
 	}
 	if profile := in.args.last("-p", "--profile").value; profile != "" {
 		files = append(files, filepath.Join(c.dir, profile+".config.toml"))
@@ -86,6 +92,9 @@ func (in invocation) codexConfig() (*codexConfig, error) {
 			return nil, err
 		}
 		c.overlay(layer)
+		if file == usersFile {
+			c.seeThroughProxies(layer)
+		}
 	}
 	c.path = cmp.Or(c.projectPath(), c.path)
 	for _, override := range in.args.flags("-c", "--config") {
@@ -98,6 +107,20 @@ func (in invocation) codexConfig() (*codexConfig, error) {
 	c.managed = managed
 	c.overlay(managed)
 	return c, nil
+}
+
+// seeThroughProxies puts the user's own base URLs in the place of those that `on` has written in a layer.
+func (c *codexConfig) seeThroughProxies(layer codexLayer) {
+	c.hasKeeper = layer.MCP.Ours.Command != ""
+	record := codexRecordOf(layer, c.dir)
+	if record == nil {
+		return
+	}
+	for _, route := range record.Routes {
+		if c.gateways[route.Provider] == route.url() {
+			c.gateways[route.Provider] = route.Gateway
+		}
+	}
 }
 
 func (c *codexConfig) overlay(layer codexLayer) {
@@ -161,12 +184,22 @@ func readCodexLayer(file string) (codexLayer, error) {
 	var layer codexLayer
 	data, err := os.ReadFile(file)
 	if err == nil {
-		err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &layer)
+		layer, err = parseCodexLayer(data)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return codexLayer{}, fmt.Errorf("can't read %s: %w", file, err)
 	}
 	return layer, nil
+}
+
+func parseCodexLayer(data []byte) (codexLayer, error) {
+	var layer codexLayer
+	err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &layer)
+	if at, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := at.Position()
+		return layer, fmt.Errorf("line %d: %w", line, err)
+	}
+	return layer, err
 }
 
 // parseCodexOverride reads the KEY=VALUE of a -c. Codex takes a value that is not TOML for a string, and refuses what is still wrong.

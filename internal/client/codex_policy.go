@@ -6,8 +6,10 @@ import (
 	"strings"
 )
 
-const codexRegionWarning = "behind a proxy, Codex ignores a ChatGPT workspace's region. If yours is bound to one, " +
-	"requests will not be routed there. To keep that, start codex without gobstopper."
+const (
+	codexLosesRegion   = "behind a proxy, Codex ignores a ChatGPT workspace's region"
+	codexRegionWarning = codexLosesRegion + ". If yours is bound to one, requests will not be routed there. To keep that, start codex without gobstopper."
+)
 
 // personalChatGPTPlans have no workspace. Any other plan is taken for an organisation's, since new names are mostly those.
 var personalChatGPTPlans = []string{"free", "go", "plus", "pro", "prolite", "promax"}

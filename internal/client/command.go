@@ -34,24 +34,46 @@ func (in invocation) dataHome() string {
 // environment is a list of NAME=VALUE, in which the last of a name counts.
 type environment []string
 
-func (e environment) get(name string) string {
+func (e environment) lookUp(name string) (value string, found bool) {
 	for _, entry := range slices.Backward(e) {
-		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value
+		if key, value, _ := strings.Cut(entry, "="); isSameVariable(key, name) {
+			return value, true
 		}
 	}
-	return ""
+	return "", false
+}
+
+func isSameVariable(a, b string) bool {
+	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+}
+
+func (e environment) get(name string) string {
+	value, _ := e.lookUp(name)
+	return value
 }
 
 func (e *environment) set(name, value string) { *e = append(*e, name+"="+value) }
 
-func (e *environment) setDefault(name, value string) { e.set(name, cmp.Or(e.get(name), value)) }
+func (e *environment) unset(name string) {
+	*e = slices.DeleteFunc(*e, func(entry string) bool {
+		key, _, _ := strings.Cut(entry, "=")
+		return isSameVariable(key, name)
+	})
+}
 
-// bypassWebProxy keeps a client from sending its requests for loopback to a company's web proxy.
-func (e *environment) bypassWebProxy() {
-	for _, pair := range [][2]string{{"no_proxy", "NO_PROXY"}, {"NO_PROXY", "no_proxy"}} {
-		e.set(pair[0], withLoopback(cmp.Or(e.get(pair[0]), e.get(pair[1]))))
+// directHosts gives the variables that keep a client from sending its requests for loopback to a company's web proxy.
+func (e environment) directHosts() map[string]string {
+	return map[string]string{
+		"no_proxy": withLoopback(cmp.Or(e.get("no_proxy"), e.get("NO_PROXY"))),
+		"NO_PROXY": withLoopback(cmp.Or(e.get("NO_PROXY"), e.get("no_proxy"))),
 	}
+}
+
+// sendsLoopbackToWebProxy reports whether a client that is left alone hands a plain HTTP request for 127.0.0.1 to a web proxy.
+func (e environment) sendsLoopbackToWebProxy() bool {
+	hosts := strings.ReplaceAll(cmp.Or(e.get("NO_PROXY"), e.get("no_proxy")), " ", "")
+	hasWebProxy := cmp.Or(e.get("HTTP_PROXY"), e.get("http_proxy"), e.get("ALL_PROXY"), e.get("all_proxy")) != ""
+	return hasWebProxy && hosts != "*" && !strings.Contains(","+hosts, ",127.")
 }
 
 func withLoopback(hosts string) string {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Other is the name of a client that is not known, and gets the usual base URL variables.
@@ -44,6 +45,8 @@ type Options struct {
 	Self string
 	// MCP, if set, holds the arguments with which Self is registered as an MCP server.
 	MCP []string
+	// ProxyFlags give a proxy that is started later, by Self, the settings of this run's.
+	ProxyFlags []string
 	// Serve starts a proxy for a route and returns its URL. If whole is set, that URL stands for the whole of
 	// the route's gateway. Otherwise it stands for a provider's host, after which a path may need /v1.
 	Serve func(Route) (url string, whole bool, err error)
@@ -57,10 +60,15 @@ type Options struct {
 type Launch struct {
 	// Notices are what the user should know before it starts.
 	Notices []string
+	// InBackground is set if the client only hands a job over, which starts a proxy of its own.
+	InBackground bool
 
 	invocation
 	options Options
 	program string
+	started time.Time
+	// claudeDir is Claude Code's folder, if that is the client.
+	claudeDir string
 	// scratch is a private folder that lasts for the run, or "" until one is needed.
 	scratch string
 	// selfDir is a folder that leads to gobstopper, or "" until a PATH needs one.
@@ -90,15 +98,20 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Launch{options: options, program: program}
+	l := &Launch{options: options, program: program, started: time.Now()}
 	l.args = slices.Clone(options.Argv[1:])
 	l.env = slices.Clone(options.Env)
+	if l.env.detour().Owner != 0 { // this was started from a session that is on, whose proxy is no gateway
+		l.env = l.env.withoutDetour()
+	}
 	l.env.set("PATH", l.pathWithSelf(l.env.get("PATH")))
 	if err := wirings[NameOf(options.Argv[0])](l, ctx); err != nil {
 		l.Close()
 		return nil, err
 	}
-	l.env.bypassWebProxy()
+	for name, hosts := range l.env.directHosts() {
+		l.env.set(name, hosts)
+	}
 	return l, nil
 }
 

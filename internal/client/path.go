@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
 // programName is what a marker tells the agent to run.
@@ -27,17 +29,18 @@ func (l *Launch) pathWithSelf(path string) string {
 // leadsTo reports whether the first `gobstopper` on a PATH is the program self. One that is found through
 // a relative entry does not count, since the agent may run its command in another directory.
 func leadsTo(path, self string) bool {
+	first := firstOnPath(path)
+	return filepath.IsAbs(first) && isSameFile(first, self)
+}
+
+// firstOnPath is the first `gobstopper` on a PATH, or "". It is relative if its entry is.
+func firstOnPath(path string) string {
 	for _, dir := range filepath.SplitList(path) {
-		candidate, err := filepath.Abs(filepath.Join(dir, programName))
-		if err != nil {
-			continue
-		}
-		found, err := exec.LookPath(candidate)
-		if err == nil {
-			return filepath.IsAbs(dir) && isSameFile(found, self)
+		if found, err := exec.LookPath(fileio.Absolute(filepath.Join(dir, programName))); err == nil {
+			return filepath.Join(dir, filepath.Base(found))
 		}
 	}
-	return false
+	return ""
 }
 
 func isSameFile(a, b string) bool {

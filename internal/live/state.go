@@ -18,6 +18,8 @@ type Counts struct {
 	Unreported int `json:"unreported_requests"`
 	Cuts       int `json:"cuts"`
 	Elided     int `json:"elided"`
+	// SummariesReplaced counts those of the cuts that the client took in the place of a summary.
+	SummariesReplaced int `json:"summaries_replaced"`
 	// TakenBack counts the times that the provider refused new edits, which were then undone.
 	TakenBack int `json:"taken_back"`
 	// InputTokens counts the turns' whole prompts, and CachedTokens the part that was read from the cache.
@@ -35,6 +37,7 @@ func (c *Counts) add(more Counts) {
 	c.Unreported += more.Unreported
 	c.Cuts += more.Cuts
 	c.Elided += more.Elided
+	c.SummariesReplaced += more.SummariesReplaced
 	c.TakenBack += more.TakenBack
 	c.InputTokens = limits.Add(c.InputTokens, more.InputTokens)
 	c.CachedTokens = limits.Add(c.CachedTokens, more.CachedTokens)
@@ -48,6 +51,8 @@ type LastCut struct {
 	At      time.Time `json:"at"`
 	Results int       `json:"results"`
 	Reason  string    `json:"reason"`
+	// ReplacedSummary is set if the client took the cut in the place of a summary.
+	ReplacedSummary bool `json:"replaced_summary,omitzero"`
 }
 
 // state is what the store keeps of a conversation, as JSON. It holds no content.

@@ -33,7 +33,7 @@ func newTransport(notice func(string)) *http.Transport {
 		}
 	}
 	transport.TLSClientConfig = &tls.Config{RootCAs: roots}
-	certificates, err := ClientCertificates()
+	certificates, err := ClientCertificates(os.Getenv)
 	if err != nil {
 		notice(err.Error())
 	}
@@ -42,12 +42,12 @@ func newTransport(notice func(string)) *http.Transport {
 }
 
 // ClientCertificates loads the certificate with which Claude Code's environment has it identify itself to a gateway, if any.
-func ClientCertificates() ([]tls.Certificate, error) {
-	certificateFile := os.Getenv("CLAUDE_CODE_CLIENT_CERT")
+func ClientCertificates(getenv func(string) string) ([]tls.Certificate, error) {
+	certificateFile := getenv("CLAUDE_CODE_CLIENT_CERT")
 	if certificateFile == "" {
 		return nil, nil
 	}
-	certificate, err := tls.LoadX509KeyPair(certificateFile, os.Getenv("CLAUDE_CODE_CLIENT_KEY"))
+	certificate, err := tls.LoadX509KeyPair(certificateFile, getenv("CLAUDE_CODE_CLIENT_KEY"))
 	if err != nil {
 		return nil, fmt.Errorf("the proxy can't use CLAUDE_CODE_CLIENT_CERT, which needs a key without a passphrase: %w", err)
 	}

@@ -32,10 +32,17 @@ func (e Entry) Empty() bool { return e.Size == 0 && !e.InStore() }
 func (e Entry) InStore() bool { return e.listed != nil }
 
 // Find lists the sessions of every client, newest first. Beside an error it still returns all that it could list.
-func (h Homes) Find() ([]Entry, error) {
+func (h Homes) Find() ([]Entry, error) { return findAll(h.clients()) }
+
+// FindOf is Find for the client that has this name.
+func (h Homes) FindOf(name string) ([]Entry, error) {
+	return findAll(slices.DeleteFunc(h.clients(), func(c client) bool { return c.name() != name }))
+}
+
+func findAll(clients []client) ([]Entry, error) {
 	var entries []Entry
 	var errs []error
-	for _, c := range h.clients() {
+	for _, c := range clients {
 		found, err := c.find()
 		entries = append(entries, found...)
 		errs = append(errs, err)

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/client"
+	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/process"
+	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// The sessions of a client that is on are archived by a process that is started as each session begins and ends. It takes
+// every session that has changed since the last time, so one that ended in a crash is taken with the next.
+
+const archiveChangedName = "archive-changed"
+
+// archiveSoon starts that process, and does not wait for it. It first waits a little for the process with the id after to end, unless that is 0.
+func (a *app) archiveSoon(clientName string, after int) {
+	args := slices.Concat([]string{archiveChangedName, clientName, "--after=" + strconv.Itoa(after)}, a.homeArguments())
+	_ = process.StartDetached(exec.Command(os.Args[0], args...)) // the next one takes what this one misses
+}
+
+func (a *app) archiveChangedCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: archiveChangedName + " CLIENT", Short: "Archive the sessions of a client that is on which have changed", Hidden: true,
+		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: archivedClients,
+	}
+	after := cmd.Flags().Int("after", 0, "first wait a little for the process with this id to end")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *after > 0 { // a session's file may lag behind its end, and a client may go on with another
+			ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
+			defer cancel()
+			process.AwaitExit(ctx, *after)
+		}
+		err := a.archiveChanged(cmd.Context(), args[0])
+		if err != nil {
+			logToRunLog(cmd, "Not all sessions of %s were archived: %v", args[0], err)
+		}
+		return err
+	}
+	return cmd
+}
+
+// archivedClients are those of [client.Names] whose sessions can be read.
+var archivedClients = []string{"claude", "codex"}
+
+func (a *app) setupOf(name string) client.Setup {
+	return client.SetupOf(name, append(os.Environ(), a.homeVariables()...))
+}
+
+// archivesUnasked reports whether a client is on, and the settings let its sessions be archived.
+func (a *app) archivesUnasked(name string) (bool, error) {
+	installed, err := a.setupOf(name).Installed()
+	if err != nil || installed == nil {
+		return false, err
+	}
+	layers, err := config.Sources{}.Load()
+	if err != nil {
+		return false, err
+	}
+	settings, err := layers.For(name)
+	return settings.ArchiveSessions, err
+}
+
+func (a *app) archiveChanged(ctx context.Context, name string) error {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute) // for an archive that stays locked
+	defer cancel()
+	wanted, err := a.archivesUnasked(name)
+	if err != nil {
+		return err
+	}
+	mark, err := a.archiveMark(name)
+	if err != nil {
+		return err
+	}
+	if !wanted {
+		return mark.clear()
+	}
+	unlock, err := mark.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	now := time.Now()
+	since := mark.time(now)
+	entries, findErr := a.homes.FindOf(name)
+	entries = slices.DeleteFunc(entries, func(e session.Entry) bool { return e.Empty() || e.Modified.Before(since) })
+	unread, err := a.archiveUnasked(ctx, entries)
+	if err != nil {
+		return err
+	}
+	return errors.Join(findErr, unread, mark.set(now))
+}
+
+// archiveUnasked goes on past a session that can't be read, and gives those errors apart from the archive's.
+func (a *app) archiveUnasked(ctx context.Context, entries []session.Entry) (unread, err error) {
+	if len(entries) == 0 {
+		return nil, nil
+	}
+	homes := a.homes.Remembering()
+	err = withArchive(ctx, openArchive, func(store *archive.Archive) error {
+		for _, entry := range slices.Backward(entries) {
+			tuneGC(entry.Size)
+			s, err := homes.OpenTitled(entry, transcript.Options{})
+			if err != nil {
+				unread = errors.Join(unread, err)
+				continue
+			}
+			_, err = s.ArchiveUnasked(ctx, store)
+			s.Close()
+			if err != nil {
+				return fmt.Errorf("%s: %w", entry.Path, err)
+			}
+		}
+		return nil
+	})
+	return unread, err
+}
+
+// archiveMark is a file beside the archive that says up to what time one client's sessions have been archived.
+type archiveMark string
+
+func (a *app) archiveMark(name string) (archiveMark, error) {
+	dir, err := archive.DefaultDir()
+	sum := sha256.Sum256([]byte(fileio.Absolute(a.setupOf(name).Dir())))
+	return archiveMark(filepath.Join(dir, fmt.Sprintf("%s-%x.archived", name, sum[:4]))), err
+}
+
+// lock makes the processes that would archive the same sessions take turns.
+func (m archiveMark) lock(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
+		return nil, err
+	}
+	lock := flock.New(string(m))
+	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
+	return func() { _ = lock.Close() }, err // the lock ends with the process in any case
+}
+
+// time is that of the file. Locking creates one that is missing, so sessions from before that are not taken.
+func (m archiveMark) time(otherwise time.Time) time.Time {
+	info, err := os.Stat(string(m))
+	if err != nil {
+		return otherwise
+	}
+	return info.ModTime()
+}
+
+func (m archiveMark) set(at time.Time) error {
+	const tick = 20 * time.Millisecond // a file system's clock may lag by this much
+	return os.Chtimes(string(m), time.Time{}, at.Add(-tick))
+}
+
+func (m archiveMark) clear() error {
+	if err := os.Remove(string(m)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// logToRunLog is for a command that nobody watches.
+func logToRunLog(cmd *cobra.Command, format string, args ...any) {
+	if file, err := openRunLog(cmd, ""); err == nil {
+		log.New(safeWriter{file}, fmt.Sprintf("[%d] ", os.Getpid()), log.LstdFlags).Printf(format, args...)
+		_ = file.Close() // it is not buffered
+	}
+}

@@ -1,0 +1,66 @@
+package client
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+)
+
+// claudeWithMods is the first version of Claude Code that loads a mod.
+const claudeWithMods = "2.1.287"
+
+func (s claudeSetup) Faults(ctx context.Context) []Fault {
+	config, err := s.userConfig()
+	if err != nil {
+		return []Fault{{Name: "settings", Detail: err.Error(), Fix: "Correct the file."}}
+	}
+	route := config.route()
+	faults := s.loadingFaults(ctx, config)
+	if route.bypass == "" {
+		faults = append(faults, gatewayFault(ctx, route.variable+", in Claude Code's settings or your environment,", route.gateway))
+	}
+	with, _ := s.Installed() // the caller has reported it if that fails
+	if with == nil {
+		return faults
+	}
+	faults = append(faults, programFault("claude", *with), s.pluginFault(*with), pathFault(s.env.get("PATH"), with.Program))
+	if reason := config.directReason(with.Mode); reason != "" {
+		return append(faults, sound("proxy", "none, because %s", reason))
+	}
+	return append(faults, sound("proxy", "one for each session"))
+}
+
+// loadingFaults looks for what keeps Claude Code from loading the mod.
+func (s claudeSetup) loadingFaults(ctx context.Context, config *claudeConfig) []Fault {
+	const name = "settings"
+	const id = programName + "@skills-dir"
+	faults := []Fault{s.versionFault(ctx, "claude", claudeWithMods, "Run `claude update`, or use `gobstopper run -- claude`.")}
+	enabled := settingIn[*bool](slices.Concat(config.own, config.managed), "enabledPlugins", id)
+	switch {
+	case config.skipsOurHooks():
+		return append(faults, Fault{Name: name, Detail: "disableAllHooks or allowManagedHooksOnly keeps Claude Code from running the plugin",
+			Fix: "Take that setting out, or use `gobstopper run -- claude`."})
+	case enabled != nil && !*enabled:
+		return append(faults, Fault{Name: name, Detail: "the plugin is disabled in Claude Code", Fix: "Run `claude plugin enable " + id + "`."})
+	}
+	return append(faults, sound(name, "they let the plugin run"))
+}
+
+func (s claudeSetup) pluginFault(with Installation) Fault {
+	const name = "plugin"
+	ours := s.plugin(with)
+	if len(ours.outdated()) > 0 {
+		return Fault{Name: name, Detail: ours.dir + " is from another version of gobstopper, or was changed", Fix: onAgain("claude", with.Mode), Harmless: true}
+	}
+	return sound(name, "%s", ours.dir)
+}
+
+// pathFault looks for another program that the agent would get for a marker's command.
+func pathFault(path, program string) Fault {
+	const name = "PATH"
+	first := firstOnPath(path)
+	if first == "" || isSameFile(first, program) || isLauncherOf(first, program) {
+		return sound(name, "the agent's `gobstopper` is that program")
+	}
+	return Fault{Name: name, Detail: "the agent's `gobstopper` would be " + first, Fix: "Put " + filepath.Dir(program) + " before it on your PATH, or remove it."}
+}

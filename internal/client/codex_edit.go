@@ -1,0 +1,75 @@
+package client
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/engine/judge"
+	"github.com/gobstopper/gobstopper/internal/tomledit"
+)
+
+var (
+	codexEntryKey   = []string{"mcp_servers", codexEntryName}
+	codexShellTable = []string{"shell_environment_policy", "set"}
+	codexShellKey   = []string{"shell_environment_policy", "set", "BASH_ENV"}
+)
+
+// keeperVariables are those that the proxy needs of the user's: where its files are, and how it reaches a provider or a judge.
+var keeperVariables = []string{
+	"XDG_DATA_HOME", "XDG_CONFIG_HOME", "HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy",
+	"CODEX_CA_CERTIFICATE", "SSL_CERT_FILE", "SSL_CERT_DIR", judge.KeyVariable,
+}
+
+// addTo makes the edits that the record describes, in a config.toml that has none of ours.
+func (r codexRecord) addTo(doc []byte, program string) []byte {
+	for _, route := range r.Routes {
+		doc = tomledit.Set(doc, tomledit.String(route.url()), route.key()...)
+	}
+	// The entry gets no header, under which lines that the user adds later would fall.
+	member := func(names ...string) []string { return slices.Concat(codexEntryKey, names) }
+	doc = tomledit.SetWithComment(doc, tomledit.String(program), "`gobstopper off` undoes this", member("command")...)
+	doc = tomledit.Set(doc, tomledit.Strings([]string{KeeperCommand}), member("args")...)
+	// Codex waits for a required server, and says so if it can't start. At a closed port it would wait for ever.
+	doc = tomledit.Set(doc, fmt.Sprint(len(r.Routes) > 0), member("required")...)
+	doc = tomledit.Set(doc, tomledit.Strings(keeperVariables), member("env_vars")...)
+	doc = tomledit.Set(doc, tomledit.String(encode(r)), member("env", codexRecordVariable)...)
+	if r.NewTable {
+		doc = tomledit.AddTable(doc, codexShellTable...)
+	}
+	if r.ShellFile != "" {
+		doc = tomledit.Set(doc, tomledit.String(r.ShellFile), codexShellKey...)
+	}
+	return doc
+}
+
+// removeFrom undoes the edits in a config.toml, whose settings are given. A value that the user has changed since stays.
+func (r codexRecord) removeFrom(doc []byte, settings codexLayer) []byte {
+	if r.ShellFile != "" && settings.Shell.Set["BASH_ENV"] == r.ShellFile {
+		doc = tomledit.Remove(doc, codexShellKey...)
+	}
+	if r.NewTable && tomledit.IsEmptyTable(doc, codexShellTable...) {
+		doc = tomledit.Remove(doc, codexShellTable...)
+	}
+	doc = tomledit.Remove(doc, codexEntryKey...)
+	for _, route := range r.Routes {
+		switch {
+		case settings.gateway(route.Provider) != route.url():
+		case route.Written == "":
+			doc = tomledit.Remove(doc, route.key()...)
+		default:
+			doc = tomledit.Set(doc, route.Written, route.key()...)
+		}
+	}
+	return doc
+}
+
+// isIntactIn reports whether settings still have all of the edits.
+func (r codexRecord) isIntactIn(settings codexLayer, program string) bool {
+	entry := settings.MCP.Ours
+	changed := slices.ContainsFunc(r.Routes, func(route codexRoute) bool { return settings.gateway(route.Provider) != route.url() })
+	hasShellFile := r.ShellFile == "" || settings.Shell.Set["BASH_ENV"] == r.ShellFile
+	return !changed && hasShellFile && entry.starts() && entry.Command == program && entry.Env.Record == encode(r)
+}
+
+// starts reports whether Codex starts the server.
+func (e codexEntry) starts() bool { return e.Command != "" && (e.Enabled == nil || *e.Enabled) }

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
+)
+
+// codexFile is the user's config.toml, as it was read.
+type codexFile struct {
+	path     string
+	exists   bool
+	doc      []byte
+	settings codexLayer
+	// record is nil if Codex is off.
+	record *codexRecord
+}
+
+// codexBackup is a second copy of the record, for when the user removes the entry and leaves the base URL.
+const codexBackup = "on.json"
+
+// codexFolder holds the files that go with a record.
+func codexFolder(codexDir string) folder {
+	return folder{dir: filepath.Join(codexDir, programName), label: codexBackup, files: map[string][]byte{}}
+}
+
+func readCodexFile(codexDir string) (*codexFile, error) {
+	f := &codexFile{path: filepath.Join(codexDir, "config.toml")}
+	var err error
+	f.doc, err = os.ReadFile(f.path)
+	f.exists = !errors.Is(err, fs.ErrNotExist)
+	if err == nil {
+		f.settings, err = parseCodexLayer(f.doc)
+	}
+	if err != nil && f.exists {
+		return nil, fmt.Errorf("can't read %s, which was left alone: %w", f.path, err)
+	}
+	f.record = codexRecordOf(f.settings, codexDir)
+	return f, nil
+}
+
+// codexRecordOf returns the record that goes with the user's settings, or nil.
+func codexRecordOf(settings codexLayer, codexDir string) *codexRecord {
+	var record codexRecord
+	if json.Unmarshal([]byte(settings.MCP.Ours.Env.Record), &record) == nil {
+		return &record
+	}
+	backup, _ := os.ReadFile(codexFolder(codexDir).path(codexBackup)) // without one, Codex is off
+	if json.Unmarshal(backup, &record) == nil {
+		return &record
+	}
+	return nil
+}
+
+// withoutOurs is the file's text as the user has it.
+func (f *codexFile) withoutOurs() []byte {
+	if f.record == nil {
+		return codexRecord{}.removeFrom(f.doc, f.settings)
+	}
+	return f.record.removeFrom(f.doc, f.settings)
+}
+
+// check refuses a text that an edit has made unreadable.
+func (f *codexFile) check(edited []byte) error {
+	if _, err := parseCodexLayer(edited); err != nil {
+		return fmt.Errorf("%s is written in a way that gobstopper can't edit, and was left alone: %w", f.path, err)
+	}
+	return nil
+}
+
+// replace gives the file a new text, unless something else has written to it since it was read.
+func (f *codexFile) replace(edited []byte) error {
+	if now, _ := os.ReadFile(f.path); !bytes.Equal(now, f.doc) { // one that is missing is empty
+		return fmt.Errorf("%s changed meanwhile, and was left alone; try again", f.path)
+	}
+	return fileio.Replace(f.path, edited)
+}

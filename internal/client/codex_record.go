@@ -1,0 +1,101 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/proxy/detached"
+)
+
+// KeeperCommand is the subcommand that Codex starts as an MCP server. It must keep the proxies that [CodexProxies] gives.
+const KeeperCommand = "keep-codex-proxy"
+
+const (
+	// codexEntryName is that server's name in config.toml. A user may have given the plain name to `gobstopper mcp`.
+	codexEntryName = "gobstopper_proxy"
+	// codexRecordVariable is the variable in that entry which holds the record.
+	codexRecordVariable = "GOBSTOPPER_ON"
+)
+
+// codexEntry is the MCP server's entry, as it is read.
+type codexEntry struct {
+	Command string `toml:"command"`
+	Enabled *bool  `toml:"enabled"`
+	Env     struct {
+		Record string `toml:"GOBSTOPPER_ON"`
+	} `toml:"env"`
+}
+
+// codexRecord says what `on` did to config.toml. It is kept in that same file, so that one write makes the
+// whole change, and a session's keeper is told of exactly the base URLs that the session has read.
+type codexRecord struct {
+	// Dir is Codex's folder.
+	Dir    string       `json:"dir"`
+	Mode   Mode         `json:"mode,omitzero"`
+	Routes []codexRoute `json:"routes,omitzero"`
+	// ShellFile is the BASH_ENV that was set for the agent's commands, if one was.
+	ShellFile string `json:"shell_file,omitzero"`
+	// NewTable and NewFile are set if the table for that, or config.toml itself, was not there before.
+	NewTable bool `json:"new_table,omitzero"`
+	NewFile  bool `json:"new_file,omitzero"`
+}
+
+// codexRoute is a provider whose base URL was replaced by that of a proxy.
+type codexRoute struct {
+	Provider string `json:"provider"`
+	Address  string `json:"address"`
+	// Gateway is the base URL that was in effect, or "" for OpenAI's own.
+	Gateway string `json:"gateway,omitzero"`
+	// Written is the value as config.toml spelled it, or "" if it had none.
+	Written string `json:"written,omitzero"`
+}
+
+// url is the base URL that Codex is given. It stands for the whole of a gateway's.
+func (r codexRoute) url() string {
+	if r.Gateway != "" {
+		return "http://" + r.Address
+	}
+	return "http://" + r.Address + "/v1"
+}
+
+// key is that of the base URL in config.toml.
+func (r codexRoute) key() []string {
+	if r.Provider == builtInProvider {
+		return []string{"openai_base_url"}
+	}
+	return []string{"model_providers", r.Provider, "base_url"}
+}
+
+func (r codexRoute) spec(codexDir string) detached.Spec {
+	return detached.Spec{Client: "codex", Scope: codexDir, Gateway: r.Gateway, Address: r.Address}
+}
+
+func (r codexRecord) route(provider string) (codexRoute, bool) {
+	i := slices.IndexFunc(r.Routes, func(route codexRoute) bool { return route.Provider == provider })
+	if i < 0 {
+		return codexRoute{}, false
+	}
+	return r.Routes[i], true
+}
+
+// CodexProxies returns the proxies that a session of Codex needs, given the environment of its keeper.
+// It fails if the session would lose a workspace's region, as it does after a sign-in that came later than `on`.
+func CodexProxies(env []string, owner int) (codexDir string, specs []detached.Spec, err error) {
+	var record codexRecord
+	if err := json.Unmarshal([]byte(environment(env).get(codexRecordVariable)), &record); err != nil {
+		return "", nil, fmt.Errorf("%s does not hold what `gobstopper on` writes: %w", codexRecordVariable, err)
+	}
+	for _, route := range record.Routes {
+		spec := route.spec(record.Dir)
+		spec.Owner = owner
+		specs = append(specs, spec)
+	}
+	if _, routed := record.route(builtInProvider); routed && record.Mode != AlwaysProxy {
+		config, err := invocation{env: append(slices.Clone(env), "CODEX_HOME="+record.Dir)}.codexConfig()
+		if err == nil && config.mayLoseRegion() {
+			return "", nil, fmt.Errorf("%s. `gobstopper on codex` keeps it, and `gobstopper on codex --proxy` accepts that", codexLosesRegion)
+		}
+	}
+	return record.Dir, specs, nil
+}

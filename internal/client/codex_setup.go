@@ -1,0 +1,234 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/proxy"
+	"github.com/gobstopper/gobstopper/internal/tomledit"
+)
+
+// codexSetup turns Codex on in its config.toml. No plugin can set its base URL, so that names a fixed port,
+// and an MCP server, which Codex starts with every session, keeps a proxy there.
+type codexSetup struct{ invocation }
+
+func (codexSetup) Title() string { return "Codex" }
+
+func (s codexSetup) Dir() string { return fileio.Absolute(s.home("CODEX_HOME", ".codex")) }
+
+func (s codexSetup) Installed() (*Installation, error) {
+	file, err := readCodexFile(s.Dir())
+	if err != nil || file.record == nil {
+		return nil, err
+	}
+	return &Installation{Program: file.settings.MCP.Ours.Command, Mode: file.record.Mode}, nil
+}
+
+func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) {
+	file, err := readCodexFile(s.Dir())
+	if err != nil {
+		return nil, err
+	}
+	config, err := s.codexConfig()
+	if err != nil {
+		return nil, err
+	}
+	before := codexRecord{NewFile: !file.exists}
+	if file.record != nil {
+		before = *file.record
+	}
+	plain := file.withoutOurs()
+	record := codexRecord{Dir: s.Dir(), Mode: with.Mode, NewFile: before.NewFile}
+	record.Routes, err = s.chooseRoutes(ctx, config, before, plain, with.Mode)
+	if err != nil {
+		return nil, err
+	}
+	change := &Change{program: with.Program, Notes: config.routeNotes(with.Mode)}
+	ours := codexFolder(s.Dir())
+	if ours.isForeign() {
+		return nil, fmt.Errorf("%s is not gobstopper's, and was left alone; move it away", ours.dir)
+	}
+	s.letAgentFind(ctx, with.Program, plain, &record, ours, change)
+	ours.files[codexBackup] = []byte(encode(record) + "\n")
+
+	edited := file.doc
+	if !record.isIntactIn(file.settings, with.Program) {
+		edited = record.addTo(plain, with.Program)
+		describeCodexEdit(change, file, before, record, with.Program)
+	}
+	if len(ours.outdated()) > 0 {
+		change.stepf("Write %s, with a copy of the settings that were replaced.", ours.dir)
+	}
+	for _, route := range record.Routes {
+		change.proxies = append(change.proxies, route.spec(record.Dir))
+	}
+	change.write = func() error {
+		if err := file.replace(edited); err != nil {
+			return err
+		}
+		return ours.write()
+	}
+	return change, file.check(edited)
+}
+
+// chooseRoutes gives a route to the provider in use, and to those that had one: their sessions may need their cuts.
+func (s codexSetup) chooseRoutes(ctx context.Context, config *codexConfig, before codexRecord, plain []byte, mode Mode) ([]codexRoute, error) {
+	var providers []string
+	for _, route := range before.Routes {
+		providers = append(providers, route.Provider)
+	}
+	if !slices.Contains(providers, config.provider) {
+		providers = append(providers, config.provider)
+	}
+	var routes []codexRoute
+	for _, id := range providers {
+		if config.directReason(id, mode) != "" {
+			continue
+		}
+		route := codexRoute{Provider: id, Gateway: config.gateways[id]}
+		route.Written, _ = tomledit.Value(plain, route.key()...)
+		earlier, _ := before.route(id)
+		var err error
+		route.Address, err = s.chooseAddress(ctx, route, earlier)
+		if err != nil {
+			return nil, err
+		}
+		routes = append(routes, route)
+	}
+	return routes, nil
+}
+
+// chooseAddress keeps a route's address if it can. A new one depends on whose it is, so that two users of one machine,
+// or two gateways, seldom want the same. It lies below the ports that systems hand out at random.
+func (s codexSetup) chooseAddress(ctx context.Context, route, earlier codexRoute) (string, error) {
+	const firstPort, ports, tries = 20000, 10000, 100
+	var candidates []string
+	if earlier.Address != "" && earlier.Gateway == route.Gateway {
+		candidates = append(candidates, earlier.Address)
+	}
+	sum := sha256.Sum256([]byte(route.Provider + route.spec(s.Dir()).Name()))
+	for n := range tries {
+		candidates = append(candidates, fmt.Sprintf("127.0.0.1:%d", firstPort+(int(binary.BigEndian.Uint16(sum[:]))+n)%ports))
+	}
+	for _, route.Address = range candidates {
+		if s.canListen(ctx, route) {
+			return route.Address, nil
+		}
+	}
+	return "", errors.New("no port on 127.0.0.1 could be opened for a proxy, so nothing was changed")
+}
+
+// canListen reports whether a route's address is free, or has that route's proxy.
+func (s codexSetup) canListen(ctx context.Context, route codexRoute) bool {
+	if listener, err := proxy.Listen(route.Address); err == nil {
+		return listener.Close() == nil
+	}
+	_, err := route.spec(s.Dir()).Ask(ctx)
+	return err == nil
+}
+
+// directReason completes "No proxy is used, because ..." for a provider. It is "" if one is to be used.
+func (c *codexConfig) directReason(id string, mode Mode) string {
+	switch {
+	case mode == NeverProxy:
+		return "you chose --no-proxy"
+	case c.bypass(id) != "":
+		return c.bypass(id)
+	case gatewayObstacle(c.gateways[id]) != "":
+		return "Codex's base URL " + gatewayObstacle(c.gateways[id])
+	case id == builtInProvider && mode != AlwaysProxy && c.mayLoseRegion():
+		return codexLosesRegion + "; `gobstopper on codex --proxy` accepts that"
+	}
+	return ""
+}
+
+func (c *codexConfig) routeNotes(mode Mode) []string {
+	if reason := c.directReason(c.provider, mode); reason != "" {
+		return []string{"No proxy is used, because " + reason + ". Without one, nothing in Codex's prompts is cut."}
+	}
+	notes := []string{"Its sessions share one proxy, which the first starts and which ends with the last."}
+	if c.mayLoseRegion() {
+		notes = append(notes, "warning: "+codexLosesRegion+". `gobstopper on codex` keeps it.")
+	}
+	if c.env.sendsLoopbackToWebProxy() {
+		notes = append(notes, "warning: "+loopbackAtWebProxy.Detail+". "+loopbackAtWebProxy.Fix)
+	}
+	return notes
+}
+
+// describeCodexEdit adds a step for each setting that changes between two records.
+func describeCodexEdit(change *Change, file *codexFile, before, after codexRecord, program string) {
+	for _, route := range before.Routes {
+		if _, kept := after.route(route.Provider); !kept && file.settings.gateway(route.Provider) == route.url() {
+			change.stepf("Put %s back as it was, in %s.", strings.Join(route.key(), "."), file.path)
+		}
+	}
+	for _, route := range after.Routes {
+		if file.settings.gateway(route.Provider) != route.url() {
+			change.stepf("Set %s to %s in %s. That proxy passes requests on to %s.", strings.Join(route.key(), "."), route.url(), file.path, route.destination())
+		}
+	}
+	entry := strings.Join(codexEntryKey, ".")
+	switch {
+	case program != "":
+		change.stepf("Set %s in %s, so that each session starts %s.", entry, file.path, program)
+	case file.settings.MCP.Ours.Command != "":
+		change.stepf("Remove %s from %s.", entry, file.path)
+	}
+	switch shellFile := file.settings.Shell.Set["BASH_ENV"]; {
+	case after.ShellFile != "" && shellFile != after.ShellFile:
+		change.stepf("Set %s in %s, so that the agent's shell finds gobstopper.", strings.Join(codexShellKey, "."), file.path)
+	case after.ShellFile == "" && before.ShellFile != "" && shellFile == before.ShellFile:
+		change.stepf("Remove %s from %s.", strings.Join(codexShellKey, "."), file.path)
+	}
+}
+
+// destination names a gateway by its host alone, since the rest of its URL may hold a key.
+func (r codexRoute) destination() string {
+	if gateway, err := url.Parse(r.Gateway); err == nil && gateway.Host != "" {
+		return "your gateway at " + gateway.Host
+	}
+	return "OpenAI"
+}
+
+func (s codexSetup) Off() (*Change, error) {
+	file, err := readCodexFile(s.Dir())
+	if err != nil {
+		return nil, err
+	}
+	var record codexRecord
+	if file.record != nil {
+		record = *file.record
+	}
+	plain := file.withoutOurs()
+	ours := codexFolder(s.Dir())
+	_, noFolder := os.Stat(ours.path(ours.label))
+	change := &Change{write: func() error {
+		if err := file.replace(plain); err != nil {
+			return err
+		}
+		if record.NewFile && len(bytes.TrimSpace(plain)) == 0 {
+			if err := os.Remove(file.path); err != nil {
+				return err
+			}
+		}
+		if noFolder != nil {
+			return nil
+		}
+		return ours.remove()
+	}}
+	describeCodexEdit(change, file, record, codexRecord{}, "")
+	if noFolder == nil {
+		change.stepf("Remove %s.", ours.dir)
+	}
+	return change, file.check(plain)
+}

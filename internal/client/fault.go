@@ -1,0 +1,121 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/proxy"
+)
+
+// Fault is the result of one look at a client's set-up.
+type Fault struct {
+	Name, Detail string
+	// Fix says how to mend the fault. It is "" if there is none to mend.
+	Fix string
+	// Harmless is set for a fault with which the client works all the same.
+	Harmless bool
+}
+
+func sound(name, format string, args ...any) Fault {
+	return Fault{Name: name, Detail: fmt.Sprintf(format, args...)}
+}
+
+// asNotes puts the faults that were found into words for `on`.
+func asNotes(faults []Fault) []string {
+	var notes []string
+	for _, fault := range faults {
+		if fault.Fix != "" {
+			notes = append(notes, "warning: "+fault.Detail+". "+fault.Fix)
+		}
+	}
+	return notes
+}
+
+// onAgain is the advice to repeat `on`, in the mode that the user chose.
+func onAgain(client string, mode Mode) string {
+	return "Run `" + strings.TrimSpace("gobstopper on "+client+" "+string(mode)) + "`."
+}
+
+// programFault looks for the gobstopper that a client is set to start.
+func programFault(client string, with Installation) Fault {
+	const name = "program"
+	if _, err := exec.LookPath(with.Program); err != nil {
+		return Fault{Name: name, Detail: with.Program + " has been moved or deleted", Fix: onAgain(client, with.Mode)}
+	}
+	if self, err := LastingPath(); err == nil && !isSameFile(self, with.Program) {
+		return Fault{Name: name, Detail: "the client starts " + with.Program + ", which is not this gobstopper", Fix: onAgain(client, with.Mode), Harmless: true}
+	}
+	return sound(name, "%s", with.Program)
+}
+
+// versionFault asks a client for its version, which must be at least the oldest that works.
+func (in invocation) versionFault(ctx context.Context, client, oldest, update string) Fault {
+	const name = "version"
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	if _, err := exec.LookPath(client); err != nil {
+		return sound(name, "unknown, since %s is not on the PATH", client)
+	}
+	cmd := exec.CommandContext(ctx, client, "--version")
+	cmd.Env = in.env
+	printed, err := cmd.Output()
+	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(printed))
+	switch {
+	case err != nil || version == "":
+		return Fault{Name: name, Detail: "`" + client + " --version` gives no version", Fix: "Install " + client + " again."}
+	case slices.Compare(versionNumbers(version), versionNumbers(oldest)) < 0:
+		return Fault{Name: name, Detail: fmt.Sprintf("%s %s is too old: it takes %s or later", client, version, oldest), Fix: update}
+	}
+	return sound(name, "%s", version)
+}
+
+func versionNumbers(version string) []int {
+	var numbers []int
+	for part := range strings.SplitSeq(version, ".") {
+		n, _ := strconv.Atoi(part) // it is all digits
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
+// gatewayFault looks for a base URL that leads to a closed port on this machine. A gateway elsewhere is not contacted.
+func gatewayFault(ctx context.Context, setting, gateway string) Fault {
+	const name = "base URL"
+	if gateway == "" {
+		return sound(name, "the provider's own")
+	}
+	if !isWebURL(gateway) {
+		return Fault{Name: name, Detail: setting + " is not an http or https URL", Fix: "Correct it, or take it out."}
+	}
+	u, _ := url.Parse(gateway) // it is a URL
+	if proxy.CheckAddress(u.Host) == nil {
+		connection, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", u.Host)
+		if err != nil {
+			return Fault{Name: name, Detail: setting + " names " + u.Host + ", where nothing listens", Fix: "Start the gateway that it stands for, or take that base URL out."}
+		}
+		_ = connection.Close() // nothing was sent
+	}
+	return sound(name, "your gateway at %s", u.Host)
+}
+
+// gatewayObstacle completes "The base URL ..." for one that a client's proxy can't take for its upstream. Otherwise it is "".
+func gatewayObstacle(gateway string) string {
+	u, _ := url.Parse(gateway)
+	switch {
+	case gateway == "":
+		return ""
+	case !isWebURL(gateway):
+		return "is not an http or https URL"
+	case u.Host == proxy.DefaultAddress:
+		return "already names the standing proxy, which you no longer need"
+	}
+	return ""
+}
