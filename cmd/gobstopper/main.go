@@ -94,6 +94,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		a.onCommand(),
 		a.offCommand(),
+		a.doctorCommand(),
 		a.demoCommand(),
 		a.listCommand(),
 		a.inspectCommand(),

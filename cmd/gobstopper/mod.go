@@ -31,6 +31,8 @@ var modEvents = map[string]func(*mod) error{
 	"compact": (*mod).compact,
 	"status":  (*mod).status,
 	"end":     (*mod).end,
+
+	"opencode": (*mod).routeOpencode,
 }
 
 func (a *app) modCommand() *cobra.Command {
@@ -125,4 +127,12 @@ func (m *mod) approve() error {
 	return m.answer(struct {
 		Approved bool `json:"approved"`
 	}{m.process.ApprovesClaudeCall(call, os.Args[0])})
+}
+
+func (m *mod) routeOpencode() error {
+	var event client.OpencodeEvent
+	if err := m.read(&event); err != nil {
+		return err
+	}
+	return m.answer(m.process.RouteOpencode(m.cmd.Context(), event))
 }

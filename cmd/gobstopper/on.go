@@ -107,6 +107,8 @@ func (a *app) turnOneOn(cmd *cobra.Command, name string, with client.Installatio
 	}
 	state := "is on"
 	switch {
+	case change.StaysOff:
+		state = "is off"
 	case len(change.Steps) == 0:
 		state = "is already on"
 	case dryRun:

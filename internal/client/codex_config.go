@@ -35,6 +35,7 @@ type codexLayer struct {
 	Projects map[string]struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
+	Sandbox         string `toml:"sandbox_mode"`
 	CredentialStore string `toml:"cli_auth_credentials_store"`
 	MCP             struct {
 		Ours codexEntry `toml:"gobstopper_proxy"`
@@ -64,6 +65,7 @@ type codexConfig struct {
 	// noSnapshot is set if a command's login shell has the last word on the PATH.
 	noSnapshot      bool
 	credentialStore string
+	sandbox         string
 	// trust has the trust level of each folder that the user was asked about.
 	trust map[string]string
 	// managed is the administrator's layer, which wins even over -c.
@@ -130,6 +132,7 @@ func (c *codexConfig) overlay(layer codexLayer) {
 	if layer.Features.ShellSnapshot != nil {
 		c.noSnapshot = !*layer.Features.ShellSnapshot
 	}
+	c.sandbox = cmp.Or(layer.Sandbox, c.sandbox)
 	c.credentialStore = cmp.Or(layer.CredentialStore, c.credentialStore)
 	c.gateways[builtInProvider] = cmp.Or(layer.OpenAIURL, c.gateways[builtInProvider])
 	for id := range layer.Providers {

@@ -11,7 +11,7 @@ import (
 var (
 	codexEntryKey   = []string{"mcp_servers", codexEntryName}
 	codexShellTable = []string{"shell_environment_policy", "set"}
-	codexShellKey   = []string{"shell_environment_policy", "set", "BASH_ENV"}
+	codexShellKey   = []string{"shell_environment_policy", "set", shellFunctionVariable}
 )
 
 // keeperVariables are those that the proxy needs of the user's: where its files are, and how it reaches a provider or a judge.
@@ -36,15 +36,15 @@ func (r codexRecord) addTo(doc []byte, program string) []byte {
 	if r.NewTable {
 		doc = tomledit.AddTable(doc, codexShellTable...)
 	}
-	if r.ShellFile != "" {
-		doc = tomledit.Set(doc, tomledit.String(r.ShellFile), codexShellKey...)
+	if r.Function != "" {
+		doc = tomledit.Set(doc, tomledit.String(r.Function), codexShellKey...)
 	}
 	return doc
 }
 
 // removeFrom undoes the edits in a config.toml, whose settings are given. A value that the user has changed since stays.
 func (r codexRecord) removeFrom(doc []byte, settings codexLayer) []byte {
-	if r.ShellFile != "" && settings.Shell.Set["BASH_ENV"] == r.ShellFile {
+	if r.Function != "" && settings.Shell.Set[shellFunctionVariable] == r.Function {
 		doc = tomledit.Remove(doc, codexShellKey...)
 	}
 	if r.NewTable && tomledit.IsEmptyTable(doc, codexShellTable...) {
@@ -67,8 +67,8 @@ func (r codexRecord) removeFrom(doc []byte, settings codexLayer) []byte {
 func (r codexRecord) isIntactIn(settings codexLayer, program string) bool {
 	entry := settings.MCP.Ours
 	changed := slices.ContainsFunc(r.Routes, func(route codexRoute) bool { return settings.gateway(route.Provider) != route.url() })
-	hasShellFile := r.ShellFile == "" || settings.Shell.Set["BASH_ENV"] == r.ShellFile
-	return !changed && hasShellFile && entry.starts() && entry.Command == program && entry.Env.Record == encode(r)
+	hasFunction := r.Function == "" || settings.Shell.Set[shellFunctionVariable] == r.Function
+	return !changed && hasFunction && entry.starts() && entry.Command == program && entry.Env.Record == encode(r)
 }
 
 // starts reports whether Codex starts the server.

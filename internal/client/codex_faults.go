@@ -12,6 +12,10 @@ var loopbackAtWebProxy = Fault{
 	Name: "web proxy", Detail: "Codex would send the requests that are meant for 127.0.0.1 to your web proxy", Fix: "Add 127.0.0.1 to NO_PROXY.",
 }
 
+func (s codexSetup) version(ctx context.Context) Fault {
+	return s.versionFault(ctx, "codex", codexWithRequiredServers, "Update Codex.")
+}
+
 func (s codexSetup) Faults(ctx context.Context) []Fault {
 	file, err := readCodexFile(s.Dir())
 	var config *codexConfig
@@ -22,7 +26,7 @@ func (s codexSetup) Faults(ctx context.Context) []Fault {
 		return []Fault{{Name: "settings", Detail: err.Error(), Fix: "Correct the file."}}
 	}
 	faults := []Fault{
-		s.versionFault(ctx, "codex", codexWithRequiredServers, "Update Codex."),
+		s.version(ctx),
 		gatewayFault(ctx, "Codex's base URL", config.gateways[config.provider]),
 	}
 	if file.record == nil {

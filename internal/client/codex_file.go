@@ -22,13 +22,8 @@ type codexFile struct {
 	record *codexRecord
 }
 
-// codexBackup is a second copy of the record, for when the user removes the entry and leaves the base URL.
-const codexBackup = "on.json"
-
-// codexFolder holds the files that go with a record.
-func codexFolder(codexDir string) folder {
-	return folder{dir: filepath.Join(codexDir, programName), label: codexBackup, files: map[string][]byte{}}
-}
+// codexBackup is the path of a second copy of the record, for when the user removes the entry and leaves the base URL.
+func codexBackup(codexDir string) string { return filepath.Join(codexDir, programName+".json") }
 
 func readCodexFile(codexDir string) (*codexFile, error) {
 	f := &codexFile{path: filepath.Join(codexDir, "config.toml")}
@@ -51,7 +46,7 @@ func codexRecordOf(settings codexLayer, codexDir string) *codexRecord {
 	if json.Unmarshal([]byte(settings.MCP.Ours.Env.Record), &record) == nil {
 		return &record
 	}
-	backup, _ := os.ReadFile(codexFolder(codexDir).path(codexBackup)) // without one, Codex is off
+	backup, _ := os.ReadFile(codexBackup(codexDir)) // without one, Codex is off
 	if json.Unmarshal(backup, &record) == nil {
 		return &record
 	}

@@ -34,8 +34,8 @@ type codexRecord struct {
 	Dir    string       `json:"dir"`
 	Mode   Mode         `json:"mode,omitzero"`
 	Routes []codexRoute `json:"routes,omitzero"`
-	// ShellFile is the BASH_ENV that was set for the agent's commands, if one was.
-	ShellFile string `json:"shell_file,omitzero"`
+	// Function is the shell function that was set for the agent's commands, if one was.
+	Function string `json:"function,omitzero"`
 	// NewTable and NewFile are set if the table for that, or config.toml itself, was not there before.
 	NewTable bool `json:"new_table,omitzero"`
 	NewFile  bool `json:"new_file,omitzero"`
@@ -51,12 +51,15 @@ type codexRoute struct {
 	Written string `json:"written,omitzero"`
 }
 
-// url is the base URL that Codex is given. It stands for the whole of a gateway's.
-func (r codexRoute) url() string {
-	if r.Gateway != "" {
-		return "http://" + r.Address
+// url is the base URL that Codex is given.
+func (r codexRoute) url() string { return proxyURL(r.Address, r.Gateway) }
+
+// proxyURL is the base URL of a proxy, for a client whose own ends in /v1. It stands for the whole of a gateway's.
+func proxyURL(address, gateway string) string {
+	if gateway != "" {
+		return "http://" + address
 	}
-	return "http://" + r.Address + "/v1"
+	return "http://" + address + "/v1"
 }
 
 // key is that of the base URL in config.toml.

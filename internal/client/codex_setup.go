@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,20 +54,25 @@ func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) 
 		return nil, err
 	}
 	change := &Change{program: with.Program, Notes: config.routeNotes(with.Mode)}
-	ours := codexFolder(s.Dir())
-	if ours.isForeign() {
-		return nil, fmt.Errorf("%s is not gobstopper's, and was left alone; move it away", ours.dir)
+	change.Notes = append(change.Notes, asNotes([]Fault{s.version(ctx)})...)
+	if len(record.Routes) > 0 {
+		record.Function = config.shellFunction(ctx, with.Program)
 	}
-	s.letAgentFind(ctx, with.Program, plain, &record, ours, change)
-	ours.files[codexBackup] = []byte(encode(record) + "\n")
-
+	if record.Function != "" {
+		_, isInline := tomledit.Value(plain, codexShellTable[0]) // no header may add to such a table
+		record.NewTable = !isInline && !tomledit.Has(plain, codexShellTable...)
+		if filepath.Base(s.loginShell()) != "bash" {
+			change.notef("warning: the agent can follow a marker only if your login shell finds gobstopper. Add %s to its PATH.", filepath.Dir(with.Program))
+		}
+	}
 	edited := file.doc
 	if !record.isIntactIn(file.settings, with.Program) {
 		edited = record.addTo(plain, with.Program)
 		describeCodexEdit(change, file, before, record, with.Program)
 	}
-	if len(ours.outdated()) > 0 {
-		change.stepf("Write %s, with a copy of the settings that were replaced.", ours.dir)
+	backup := []byte(encode(record) + "\n")
+	if present, _ := os.ReadFile(codexBackup(s.Dir())); !bytes.Equal(present, backup) { // there may be none
+		change.stepf("Keep a copy of what was replaced in %s.", codexBackup(s.Dir()))
 	}
 	for _, route := range record.Routes {
 		change.proxies = append(change.proxies, route.spec(record.Dir))
@@ -75,7 +81,7 @@ func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) 
 		if err := file.replace(edited); err != nil {
 			return err
 		}
-		return ours.write()
+		return fileio.Replace(codexBackup(s.Dir()), backup)
 	}
 	return change, file.check(edited)
 }
@@ -184,11 +190,11 @@ func describeCodexEdit(change *Change, file *codexFile, before, after codexRecor
 	case file.settings.MCP.Ours.Command != "":
 		change.stepf("Remove %s from %s.", entry, file.path)
 	}
-	switch shellFile := file.settings.Shell.Set["BASH_ENV"]; {
-	case after.ShellFile != "" && shellFile != after.ShellFile:
-		change.stepf("Set %s in %s, so that the agent's shell finds gobstopper.", strings.Join(codexShellKey, "."), file.path)
-	case after.ShellFile == "" && before.ShellFile != "" && shellFile == before.ShellFile:
-		change.stepf("Remove %s from %s.", strings.Join(codexShellKey, "."), file.path)
+	switch function := file.settings.Shell.Set[shellFunctionVariable]; {
+	case after.Function != "" && function != after.Function:
+		change.stepf("Add a shell function to %s in %s, since a login shell would not find gobstopper.", strings.Join(codexShellTable, "."), file.path)
+	case after.Function == "" && before.Function != "" && function == before.Function:
+		change.stepf("Remove the shell function from %s in %s.", strings.Join(codexShellTable, "."), file.path)
 	}
 }
 
@@ -210,8 +216,7 @@ func (s codexSetup) Off() (*Change, error) {
 		record = *file.record
 	}
 	plain := file.withoutOurs()
-	ours := codexFolder(s.Dir())
-	_, noFolder := os.Stat(ours.path(ours.label))
+	_, noBackup := os.Stat(codexBackup(s.Dir()))
 	change := &Change{write: func() error {
 		if err := file.replace(plain); err != nil {
 			return err
@@ -221,14 +226,14 @@ func (s codexSetup) Off() (*Change, error) {
 				return err
 			}
 		}
-		if noFolder != nil {
+		if noBackup != nil {
 			return nil
 		}
-		return ours.remove()
+		return os.Remove(codexBackup(s.Dir()))
 	}}
 	describeCodexEdit(change, file, record, codexRecord{}, "")
-	if noFolder == nil {
-		change.stepf("Remove %s.", ours.dir)
+	if noBackup == nil {
+		change.stepf("Remove %s.", codexBackup(s.Dir()))
 	}
 	return change, file.check(plain)
 }

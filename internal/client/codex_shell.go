@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
@@ -9,45 +8,44 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/gobstopper/gobstopper/internal/tomledit"
 )
 
 // Codex runs the agent's commands in a login shell, which on some systems starts its PATH afresh. A PATH in config.toml
-// would mend that, and would hide the user's own from then on. So bash is given a file to run, which adds one folder.
+// would mend that, and would hide the user's own from then on. So bash is given a function of gobstopper's name instead.
 
-const codexShellFile = "shell.sh"
+// shellFunctionVariable is the variable from which bash takes that function.
+const shellFunctionVariable = "BASH_FUNC_" + programName + "%%"
 
-// letAgentFind sees that the agent's shell finds gobstopper, with additions to the record and the folder if it takes any.
-func (s codexSetup) letAgentFind(ctx context.Context, program string, plain []byte, record *codexRecord, ours folder, change *Change) {
-	if len(record.Routes) == 0 || s.loginShellFinds(ctx, program) {
-		return
+// shellFunction returns the function that the agent's shell needs to follow a marker, or "" if it needs none.
+func (c *codexConfig) shellFunction(ctx context.Context, program string) string {
+	command := shellWord(filepath.ToSlash(program))
+	losesArchive := c.inherit == "none" || c.inherit == "core" && c.env.get("XDG_DATA_HOME") != ""
+	if losesArchive {
+		command = "XDG_DATA_HOME=" + shellWord(c.dataHome()) + " " + command
+	} else if c.loginShellFinds(ctx, program) {
+		return ""
 	}
-	hasOwnFile := tomledit.Has(plain, codexShellKey...) || !slices.Contains([]string{"", ours.path(codexShellFile)}, s.env.get("BASH_ENV"))
-	if filepath.Base(s.shell()) != "bash" || hasOwnFile {
-		change.notef("warning: the agent can follow a marker only if your login shell finds gobstopper. Add %s to its PATH.", filepath.Dir(program))
-		return
-	}
-	record.ShellFile = ours.path(codexShellFile)
-	_, isInline := tomledit.Value(plain, codexShellTable[0]) // no header may add to such a table
-	record.NewTable = !isInline && !tomledit.Has(plain, codexShellTable...)
-	bin := shellWord(filepath.ToSlash(filepath.Dir(ours.path(launcherFile))))
-	ours.files[launcherFile] = launcher(program)
-	ours.files[codexShellFile] = []byte(`case :$PATH: in *:` + bin + `:*) ;; *) PATH=` + bin + `:$PATH ;; esac` + "\n")
+	return "() { " + command + ` "$@"; }`
 }
 
-func (s codexSetup) shell() string { return cmp.Or(s.env.get("SHELL"), "bash") }
+// loginShell is the shell that Codex runs commands in. It takes bash for one that it does not know.
+func (in invocation) loginShell() string {
+	if shell := in.env.get("SHELL"); slices.Contains([]string{"bash", "sh", "zsh"}, filepath.Base(shell)) {
+		return shell
+	}
+	return "bash"
+}
 
 // loginShellFinds reports whether `gobstopper` is a program in a login shell that inherits this environment.
-func (s codexSetup) loginShellFinds(ctx context.Context, program string) bool {
+func (in invocation) loginShellFinds(ctx context.Context, program string) bool {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	shell := exec.CommandContext(ctx, s.shell(), "-l", "-c", "command -v "+programName)
-	shell.Env = append(slices.Clone(s.env), "BASH_ENV=") // ours is set if the agent itself runs `on`
+	shell := exec.CommandContext(ctx, in.loginShell(), "-l", "-c", "command -v "+programName)
+	shell.Env = in.env
 	shell.WaitDelay = time.Second
 	printed, err := shell.Output()
 	if errors.Is(err, exec.ErrNotFound) { // as on Windows, where no shell resets the PATH
-		return leadsTo(s.env.get("PATH"), program)
+		return leadsTo(in.env.get("PATH"), program)
 	}
 	lines := strings.Split(strings.TrimSpace(string(printed)), "\n") // a profile may print something first
 	return isSameFile(lines[len(lines)-1], program)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -64,8 +65,14 @@ func (in invocation) versionFault(ctx context.Context, client, oldest, update st
 	if _, err := exec.LookPath(client); err != nil {
 		return sound(name, "unknown, since %s is not on the PATH", client)
 	}
+	scratch, err := os.MkdirTemp("", "gobstopper-version-") // a client makes its folders even for this
+	if err != nil {
+		return sound(name, "unknown: %v", err)
+	}
+	defer func() { _ = os.RemoveAll(scratch) }() // it is among the system's temporary files
 	cmd := exec.CommandContext(ctx, client, "--version")
-	cmd.Env = in.env
+	cmd.Env = in.scratchEnv(scratch)
+	cmd.WaitDelay = time.Second
 	printed, err := cmd.Output()
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(printed))
 	switch {

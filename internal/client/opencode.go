@@ -27,6 +27,11 @@ type opencodeProvider struct {
 	} `json:"options"`
 }
 
+// hasPlainURL reports whether the provider with this id has a base URL that is no template, and does not sign its requests.
+func (p opencodeProvider) hasPlainURL(id string) bool {
+	return p.Options.URL != "" && !strings.Contains(p.Options.URL, "${") && !strings.Contains(cmp.Or(p.Package, id), "bedrock")
+}
+
 // wireOpencode gives a proxy to each provider that has a base URL of the user's, and to Anthropic and OpenAI if
 // the user has them. opencode's settings come from many places, some remote, so it is asked for the result.
 func (l *Launch) wireOpencode(ctx context.Context) error {
@@ -34,6 +39,7 @@ func (l *Launch) wireOpencode(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("can't add to %s, which is not plain JSON: %w", opencodeVariable, err)
 	}
+	l.env.set(underRunVariable, "1")
 	routes, err := l.opencodeRoutes(ctx)
 	if err != nil {
 		return err
@@ -85,7 +91,7 @@ func (l *Launch) opencodeRoutes(ctx context.Context) (map[string]Route, error) {
 		if strings.Contains(cmp.Or(provider.Package, id), "anthropic") {
 			route.API = Anthropic
 		}
-		if route.Gateway != "" && !strings.Contains(route.Gateway, "${") && !strings.Contains(cmp.Or(provider.Package, id), "bedrock") {
+		if provider.hasPlainURL(id) {
 			routes[id] = route
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // Names lists the clients that can be turned on.
-var Names = []string{"claude", "codex"}
+var Names = []string{"claude", "codex", "opencode"}
 
 // Mode says whether a client that is on sends its requests through a proxy.
 type Mode string
@@ -47,7 +47,7 @@ type Installation struct {
 	Mode    Mode
 }
 
-// Setup turns one client on and off. Its methods write nothing: a [Change] does.
+// Setup turns one client on and off. The user's files are written only by a [Change].
 type Setup interface {
 	// Title is the client's name for a person.
 	Title() string
@@ -59,12 +59,14 @@ type Setup interface {
 	Off() (*Change, error)
 	// Faults looks for what would keep the client from working, without starting a session.
 	Faults(ctx context.Context) []Fault
+	// Rehearse turns a copy of the client's set-up on, in a scratch folder.
+	Rehearse(ctx context.Context, r Rehearsal) (*Trial, error)
 }
 
 // SetupOf returns the setup of one of [Names], for a user with this environment.
 func SetupOf(name string, env []string) Setup {
 	in := invocation{env: env}
-	return map[string]Setup{"claude": claudeSetup{in}, "codex": codexSetup{in}}[name]
+	return map[string]Setup{"claude": claudeSetup{in}, "codex": codexSetup{in}, "opencode": opencodeSetup{in}}[name]
 }
 
 // IsPresent reports whether a client is installed. An editor's extension or a desktop app shows only by its folder.
@@ -80,6 +82,8 @@ type Change struct {
 	Steps []string
 	// Notes are what the user should know of the result.
 	Notes []string
+	// StaysOff is set if the client can't be turned on. The notes say why.
+	StaysOff bool
 
 	// proxies must be seen to start, by program, before anything is written.
 	proxies []detached.Spec

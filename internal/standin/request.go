@@ -46,6 +46,11 @@ type Request struct {
 	turn     bool
 }
 
+// AsksForTitle recognises the request with which a client names a new session.
+func (r Request) AsksForTitle() bool {
+	return len(r.History.Only(ToolCall)) == 0 && (r.Tools == 0 || bytes.Contains(r.Body, []byte(`"type":"json_schema"`)))
+}
+
 // Kind is what a Block is.
 type Kind string
 

@@ -82,6 +82,7 @@ func rebuild(request []byte) ([]byte, error) {
 		return nil, err
 	}
 	var rebuilt []modMessage
+	var renewed wording.RenewedContext
 	for i, message := range body.Messages {
 		switch {
 		case message.Role == "assistant":
@@ -89,7 +90,7 @@ func rebuild(request []byte) ([]byte, error) {
 		case i == len(body.Messages)-1 && message.Content.hasAttachment():
 			return nil, errors.New("the model has yet to see an image or a document, which a mod can't hand back")
 		default:
-			rebuilt = append(rebuilt, rebuildPrompt(message.Content)...)
+			rebuilt = append(rebuilt, rebuildPrompt(message.Content, &renewed)...)
 		}
 	}
 	var encoded bytes.Buffer
@@ -119,13 +120,13 @@ func rebuildAnswer(content blocks) []modMessage {
 }
 
 // rebuildPrompt gives a message for the results, and one for each text, so that what a person typed stays apart from the rest.
-func rebuildPrompt(content blocks) []modMessage {
+func rebuildPrompt(content blocks, renewed *wording.RenewedContext) []modMessage {
 	results := modMessage{Role: "user", Calls: []modCall{}}
 	var texts []modMessage
 	for _, part := range content {
 		if part.Type == "tool_result" {
-			results.Results = append(results.Results, modResult{CallID: part.CallID, IsError: part.IsError, Text: resultText(part.Content)})
-		} else if text := textOf(part); strings.TrimSpace(text) != "" {
+			results.Results = append(results.Results, modResult{CallID: part.CallID, IsError: part.IsError, Text: resultText(part.Content, renewed)})
+		} else if text := textOf(part, renewed); strings.TrimSpace(text) != "" {
 			texts = append(texts, modMessage{Role: "user", Text: text, Calls: []modCall{}})
 		}
 	}
@@ -135,21 +136,21 @@ func rebuildPrompt(content blocks) []modMessage {
 	return append([]modMessage{results}, texts...)
 }
 
-func resultText(content blocks) string {
+func resultText(content blocks, renewed *wording.RenewedContext) string {
 	var texts []string
 	for _, part := range content {
-		if text := textOf(part); text != "" {
+		if text := textOf(part, renewed); text != "" {
 			texts = append(texts, text)
 		}
 	}
 	return strings.Join(texts, "\n")
 }
 
-// textOf is what stays of a block in the user's role. What Claude Code adds again after a compaction goes, or it would pile up.
-func textOf(part block) string {
+// textOf is what stays of a block in the user's role.
+func textOf(part block, renewed *wording.RenewedContext) string {
 	switch part.Type {
 	case "text":
-		return wording.WithoutRenewedContext(part.Text)
+		return renewed.Strip(part.Text)
 	case "tool_reference":
 		return "Tool loaded: " + part.ToolName
 	}

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-//go:embed claude/.claude-plugin/plugin.json claude/hooks/*.js claude/hooks/hooks.json claude/hooks/shell.sh
+//go:embed claude/.claude-plugin/plugin.json claude/hooks/*.js claude/hooks/hooks.json claude/hooks/shell.sh opencode/*.js
 var sources embed.FS
 
 // The files of Claude Code's plugin that are named elsewhere.
@@ -30,7 +30,7 @@ type Settings struct {
 	Flags   []string `json:"flags"`
 }
 
-const settingsPrefix = "export const settings = "
+const settingsPrefix = "const settings = "
 
 func (s Settings) declaration() []byte {
 	s.Flags = append([]string{}, s.Flags...)
@@ -50,7 +50,7 @@ func ReadSettings(file []byte) (Settings, error) {
 
 // Claude returns the files of Claude Code's plugin, by their paths in its folder.
 func Claude(settings Settings) map[string][]byte {
-	files := map[string][]byte{ClaudeSettings: settings.declaration()}
+	files := map[string][]byte{ClaudeSettings: append([]byte("export "), settings.declaration()...)}
 	_ = fs.WalkDir(sources, "claude", func(path string, entry fs.DirEntry, _ error) error { // embedded files can always be read
 		if !entry.IsDir() {
 			files[strings.TrimPrefix(path, "claude/")], _ = sources.ReadFile(path)
@@ -58,4 +58,10 @@ func Claude(settings Settings) map[string][]byte {
 		return nil
 	})
 	return files
+}
+
+// Opencode returns opencode's plugin, which is one file: opencode takes every file in its folder of plugins for one.
+func Opencode(settings Settings) []byte {
+	source, _ := sources.ReadFile("opencode/gobstopper.js") // embedded files can always be read
+	return bytes.Replace(source, []byte(`import { settings } from "./settings.js";`), settings.declaration(), 1)
 }

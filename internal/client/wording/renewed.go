@@ -5,35 +5,51 @@ import (
 	"strings"
 )
 
-// renewedOpenings start the reminders that Claude Code adds to a conversation again, up to date, once it has been compacted.
-var renewedOpenings = []string{
-	"# Environment\n",
-	"You are powered by the model",
-	"The following deferred tools are now available",
-	"Available agent types for the Agent tool",
-	"The following skills are available",
-	"Codebase and user instructions are shown below",
-	"As you answer the user's questions, you can use the following context",
-	"Today's date is",
-	"Attribution for git commits and pull requests",
+// Once a conversation has been compacted, Claude Code adds some of its reminders again, up to date. These are their openings.
+var (
+	renewedAtOnce = []string{
+		"Codebase and user instructions are shown below",
+		"As you answer the user's questions, you can use the following context",
+		"Today's date is",
+		"Attribution for git commits and pull requests",
+	}
+	// renewedLater come back only with the second request.
+	renewedLater = []string{
+		"# Environment\n",
+		"You are powered by the model",
+		"The following deferred tools are now available",
+		"Available agent types for the Agent tool",
+		"The following skills are available",
+	}
+)
+
+// RenewedContext takes those reminders out of a history that is being compacted, where they would otherwise pile up.
+// It keeps the first of each kind that the next request would lack. The zero value is ready for a history's first text.
+type RenewedContext struct{ kept []string }
+
+// Strip takes them off the end of the history's next text, which is where Claude Code puts them. Other reminders stay.
+func (c *RenewedContext) Strip(text string) string {
+	var ending string
+	for {
+		start := strings.LastIndex(text, reminderStart+"\n")
+		if start < 0 || !strings.HasSuffix(strings.TrimSpace(text), reminderEnd) {
+			return text + ending
+		}
+		before := strings.TrimRight(text[:start], "\n")
+		if c.keeps(text[start+len(reminderStart)+1:]) {
+			ending = text[len(before):] + ending
+		}
+		text = before
+	}
 }
 
-// WithoutRenewedContext takes those reminders off the end of a text, which is where Claude Code puts them. Other reminders stay.
-func WithoutRenewedContext(text string) string {
-	var kept []string
-	rest := text
-	for {
-		start := strings.LastIndex(rest, reminderStart+"\n")
-		if start < 0 || !strings.HasSuffix(strings.TrimSpace(rest), reminderEnd) {
-			break
-		}
-		before := strings.TrimRight(rest[:start], "\n")
-		body := rest[start+len(reminderStart)+1:]
-		if !slices.ContainsFunc(renewedOpenings, func(opening string) bool { return strings.HasPrefix(body, opening) }) {
-			kept = append(kept, rest[len(before):])
-		}
-		rest = before
+func (c *RenewedContext) keeps(reminder string) bool {
+	opens := func(opening string) bool { return strings.HasPrefix(reminder, opening) }
+	if slices.ContainsFunc(renewedAtOnce, opens) || slices.ContainsFunc(c.kept, opens) {
+		return false
 	}
-	slices.Reverse(kept)
-	return rest + strings.Join(kept, "")
+	if i := slices.IndexFunc(renewedLater, opens); i >= 0 {
+		c.kept = append(c.kept, renewedLater[i])
+	}
+	return true
 }

@@ -52,7 +52,7 @@ func newUser(t *testing.T, c *client) *user {
 	u.setenv("HOME="+home, "TMPDIR="+u.path("tmp"), "PATH="+u.path("bin")+":"+systemPath, "LANG=C.UTF-8", "SHELL=/bin/bash")
 	u.write(".bash_profile", "PATH="+u.path("bin")+":$PATH\n") // a login shell starts from the system's PATH
 
-	u.provider.SetAside(asksForTitle)
+	u.provider.SetAside(standin.Request.AsksForTitle)
 	u.take(c)
 	return u
 }
@@ -66,11 +66,6 @@ func (u *user) take(c *client) {
 	}
 	u.check(os.Symlink(found[0], u.path("bin/"+c.name)))
 	c.setUp(u)
-}
-
-// asksForTitle recognises the request with which a client names a new session.
-func asksForTitle(r standin.Request) bool {
-	return len(r.History.Only(standin.ToolCall)) == 0 && (r.Tools == 0 || strings.Contains(string(r.Body), `"type":"json_schema"`))
 }
 
 func (u *user) check(err error) {

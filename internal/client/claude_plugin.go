@@ -25,7 +25,7 @@ type folder struct {
 	// files has the content of each, by its path in the folder.
 	files map[string][]byte
 	// label is the file that shows the folder to be ours. It is written first and removed last.
-	// trigger is the one that makes the client use the folder, if any. It is written last and removed first.
+	// trigger is the one that makes the client use the folder. It is written last and removed first.
 	label, trigger string
 }
 
@@ -61,17 +61,12 @@ func (f folder) write() error {
 			return err
 		}
 	}
-	if f.files[launcherFile] == nil {
-		return nil
-	}
 	return os.Chmod(f.path(launcherFile), 0o700)
 }
 
 func (f folder) remove() error {
-	if f.trigger != "" {
-		if err := os.Remove(f.path(f.trigger)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
+	if err := os.Remove(f.path(f.trigger)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
 		if name != f.label {
