@@ -78,7 +78,7 @@ func (m *mod) end() error {
 	return m.answer(struct{}{})
 }
 
-// routeAnswer is the type Routing in the plugin's route.js.
+// routeAnswer is the type Routing in the plugin's register.js.
 type routeAnswer struct {
 	Variables client.Variables `json:"variables"`
 	Proxied   bool             `json:"proxied"`

@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/client/compaction"
@@ -11,7 +13,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
-// compactAnswer is the type Compaction in the plugin's compact.js.
+// compactAnswer is the type Compaction in the plugin's register.js.
 type compactAnswer struct {
 	compaction.Answer
 	Notice string `json:"notice,omitzero"`
@@ -28,7 +30,7 @@ func (m *mod) compact() error {
 		logToRunLog(m.cmd, "claude %q: No cut took the place of its summary: %v", event.Session, err)
 	}
 	if answer.GoesAhead() {
-		if err := m.snapshot(event.Path); err != nil {
+		if err := m.snapshot(event.Session); err != nil {
 			logToRunLog(m.cmd, "claude %q: It was not archived before its summary: %v", event.Session, err)
 		}
 	}
@@ -55,20 +57,14 @@ func (m *mod) planCompaction(event compaction.Event) (compaction.Answer, error) 
 	return compactor.Answer(m.cmd.Context(), event)
 }
 
-func (m *mod) snapshot(path string) error {
+func (m *mod) snapshot(id string) error {
 	wanted, err := m.archivesUnasked("claude")
-	if err != nil || !wanted || path == "" {
+	if err != nil || !wanted {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(m.cmd.Context(), hookTimeout)
 	defer cancel()
-	entry, err := m.resolve(path)
-	if err != nil {
-		return err
-	}
-	unread, err := m.archiveUnasked(ctx, []session.Entry{entry})
-	if err != nil {
-		return err
-	}
-	return unread
+	entries, findErr := m.homes.FindOf("claude")
+	unread, err := m.archiveUnasked(ctx, slices.DeleteFunc(entries, func(e session.Entry) bool { return e.ID != id }))
+	return errors.Join(findErr, unread, err)
 }

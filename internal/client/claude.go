@@ -71,6 +71,11 @@ func (l *Launch) routeClaude(config *claudeConfig) error {
 	changes := config.throughProxy(base)
 	l.env.set(detourVariable, encode(newDetour(base, 0, changes, config.lookUp)))
 	for name, value := range changes {
+		if name == route.variable && l.env.get(name) != "" && l.mayGoToBackground() {
+			// The background service keeps this environment, and sends a job past any gateway but the one in it.
+			config.flag.settings.set(value, "env", name)
+			continue
+		}
 		l.overrideClaudeVariable(config, name, value)
 	}
 	return nil

@@ -25,7 +25,7 @@ func (l *Launch) wireClaudeJob(config *claudeConfig) error {
 	if config.losesManagedSettings() {
 		l.noticef("warning: %s", claudeManagedSettingsWarning)
 	}
-	settings := plugin.Settings{Program: l.options.Self, Flags: append(AlwaysProxy.flags(), l.options.ProxyFlags...)}
+	settings := plugin.Settings{Program: lastingPath(l.options.Self), Flags: append(AlwaysProxy.flags(), l.options.ProxyFlags...)}
 	name := sha256.Sum256([]byte(encode(settings)))
 	ours := claudePlugin(filepath.Join(l.dataHome(), programName, "plugins", fmt.Sprintf("%x", name[:8])), settings)
 	if err := ours.write(); err != nil {
@@ -59,4 +59,9 @@ func anyJobNames(claudeDir, address string) bool {
 	return slices.ContainsFunc(jobs, func(job os.DirEntry) bool {
 		return strings.Contains(string(readObject(claudeDir, "jobs", job.Name(), "state.json")["respawnFlags"]), address)
 	})
+}
+
+// mayGoToBackground reports whether a person can send the session there, with /bg for one.
+func (l *Launch) mayGoToBackground() bool {
+	return !l.args.has("-p", "--print") && !l.args.startsWith(claudeBareCommands...)
 }

@@ -122,10 +122,14 @@ func LastingPath() (string, error) {
 	if strings.Contains(self, string(filepath.Separator)+"go-build") {
 		return "", errors.New("`go run` does not keep the program, so a client could not start it later; run `go install ./cmd/gobstopper` first")
 	}
+	return lastingPath(self), nil
+}
+
+func lastingPath(self string) string {
 	for _, name := range []string{programName, os.Args[0]} {
 		if found, err := exec.LookPath(name); err == nil && isSameFile(found, self) {
-			return fileio.Absolute(found), nil
+			return fileio.Absolute(found)
 		}
 	}
-	return self, nil
+	return self
 }

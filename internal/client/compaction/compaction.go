@@ -32,7 +32,6 @@ type Event struct {
 	Trigger  string `json:"trigger"`
 	Subagent bool   `json:"subagent"`
 	Session  string `json:"session_id"`
-	Path     string `json:"transcript_path"`
 	Model    string `json:"model"`
 	// Proxied is set if the session's requests go through a proxy.
 	Proxied bool `json:"proxied"`

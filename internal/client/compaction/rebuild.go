@@ -152,7 +152,7 @@ func textOf(part block, renewed *wording.RenewedContext) string {
 	case "text":
 		return renewed.Strip(part.Text)
 	case "tool_reference":
-		return "Tool loaded: " + part.ToolName
+		return fmt.Sprintf("[%s was unloaded when the conversation was compacted; search for it again to use it]", part.ToolName)
 	}
 	return fmt.Sprintf("[%s left out when the conversation was compacted]", part.Type)
 }
