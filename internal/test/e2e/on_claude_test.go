@@ -94,7 +94,7 @@ func TestMarkersTakeThePlaceOfASummary(t *testing.T) {
 	for name, flags := range map[string]string{"no proxy": "--no-proxy", "proxy": ""} {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t, claude)
-			u.setenv("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=5", "ENABLE_TOOL_SEARCH=true")
+			u.setenv("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=6", "ENABLE_TOOL_SEARCH=true")
 			u.write(u.dir+"/.claude/skills/house/SKILL.md", "---\nname: house\ndescription: House rules\n---\nNever touch the billing folder.\n")
 			u.write(u.dir+"/CLAUDE.md", "Rules of the project.\n")
 			u.turnOn(flags)
@@ -102,8 +102,8 @@ func TestMarkersTakeThePlaceOfASummary(t *testing.T) {
 				{Calls: []standin.Call{{Name: "Skill", Input: `{"skill":"house"}`}}},
 				{Calls: []standin.Call{{Name: "ToolSearch", Input: `{"query":"select:WebFetch"}`}}},
 			}
-			first := u.talk("claude --allowedTools Skill", append(opening, u.reading(36)...)...)
-			if len(first.requests) != 39 || cuts(first.requests) < 2 {
+			first := u.talk("claude --allowedTools Skill", append(opening, u.reading(48)...)...)
+			if len(first.requests) != 51 || cuts(first.requests) < 2 {
 				t.Fatalf("%d requests with %d cuts; want one request for each step, and two cuts", len(first.requests), cuts(first.requests))
 			}
 			u.sh("gobstopper off")
@@ -116,7 +116,7 @@ func TestMarkersTakeThePlaceOfASummary(t *testing.T) {
 				}
 			}
 			results := resumed.History.Only(standin.ToolResult)
-			if len(results) != 38 || markers(results) != markers(first.sent()) {
+			if len(results) != 50 || markers(results) != markers(first.sent()) {
 				t.Fatalf("a resume has %d results and %d markers", len(results), markers(results))
 			}
 			if !strings.Contains(results[1].Text, "WebFetch was unloaded") {

@@ -21,7 +21,7 @@ import (
 const (
 	dummyKey = "dummy-key-for-a-loopback-provider"
 	// patience ends a command or a wait that hangs. It measures nothing.
-	patience = 40 * time.Second
+	patience = 4 * time.Minute
 )
 
 type step = standin.Step
