@@ -120,6 +120,19 @@ linters:
             - $gostd
             - golang.org/x/text
           deny: [{pkg: net, desc: it opens no socket}]
+        tomledit:
+          list-mode: strict
+          files: ["**/internal/tomledit/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/pelletier/go-toml/v2
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        process:
+          list-mode: strict
+          files: ["**/internal/process/**", "!$test"]
+          allow:
+            - $gostd
+            - golang.org/x/sys
         archive:
           list-mode: strict
           files: ["**/internal/archive/**", "!$test"]
@@ -149,6 +162,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/tomledit
             - github.com/pelletier/go-toml/v2
         sample:
           list-mode: strict
@@ -193,7 +207,7 @@ linters:
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         proxy:
           list-mode: strict
-          files: ["**/internal/proxy/**", "!$test"]
+          files: ["**/internal/proxy/**", "!**/proxy/detached/*", "!$test"]
           allow:
             - $gostd
             - github.com/gobstopper/gobstopper/internal/config
@@ -230,12 +244,28 @@ linters:
             - golang.org/x/sys/unix
         client:
           list-mode: strict
-          files: ["**/internal/client/**", "!**/client/wording/*", "!$test"]
+          files: ["**/internal/client/**", "!**/client/wording/*", "!**/client/compaction/*", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/client/plugin
+            - github.com/gobstopper/gobstopper/internal/engine/judge
+            - github.com/gobstopper/gobstopper/internal/fileio
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/proxy
+            - github.com/gobstopper/gobstopper/internal/tomledit
             - github.com/pelletier/go-toml/v2
             - golang.org/x/sys
+        doctor:
+          list-mode: strict
+          files: ["**/internal/doctor/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/client$
+            - github.com/gobstopper/gobstopper/internal/fileio
+            - github.com/gobstopper/gobstopper/internal/live$
+            - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/standin
         mcp:
           list-mode: strict
           files: ["**/internal/mcp/**", "!$test"]
@@ -266,18 +296,41 @@ linters:
             - charm.land/lipgloss/v2
             - github.com/charmbracelet/x/ansi
             - github.com/dustin/go-humanize
-        test:
+        standin:
           list-mode: strict
-          files: ["**/internal/test/**", "!$test"]
+          files: ["**/internal/standin/**", "!$test"]
           allow:
             - $gostd
             - github.com/klauspost/compress
+        test:
+          list-mode: strict
+          files: ["**/internal/test/**", "!$test"]
+          allow: [$gostd]
         # Packages that differ from the rest of their folder.
         client-wording:
           list-mode: strict
           files: ["**/internal/client/wording/**", "!$test"]
           allow: [$gostd]
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        client-compaction:
+          list-mode: strict
+          files: ["**/internal/client/compaction/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/client/wording
+            - github.com/gobstopper/gobstopper/internal/engine
+            - github.com/gobstopper/gobstopper/internal/format/anthropic
+            - github.com/gobstopper/gobstopper/internal/live$
+            - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        proxy-detached:
+          list-mode: strict
+          files: ["**/internal/proxy/detached/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/process
+            - github.com/gobstopper/gobstopper/internal/proxy$
         engine-judge:
           list-mode: strict
           files: ["**/internal/engine/judge/**", "!$test"]

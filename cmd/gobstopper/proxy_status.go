@@ -31,7 +31,7 @@ func proxyStatusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show each conversation's requests, cuts, reported tokens and cache hits",
-		Long:  "Lists the conversations of the standing proxy and of `gobstopper run`, newest first.",
+		Long:  "Lists the conversations of every proxy, newest first.",
 		Args:  cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(cmd)
@@ -80,7 +80,7 @@ func (r proxyReport) print(w io.Writer) error {
 		fmt.Fprintf(w, "No standing proxy is listening on %s.\n", r.Listen)
 	}
 	if len(r.Conversations) == 0 {
-		fmt.Fprintln(w, "No conversation has come through a proxy yet. Start one with: gobstopper run -- claude")
+		fmt.Fprintln(w, "No conversation has come through a proxy yet. Run `gobstopper on`, or for one session: gobstopper run -- claude")
 		return nil
 	}
 	rows := [][]string{{"SESSION", "CLIENT", "LAST USED", "REQUESTS", "CUTS", "ELIDED", "CONTEXT", "INPUT TOKENS", "CACHE HITS"}}

@@ -50,6 +50,7 @@ func (a *app) runCommand() *cobra.Command {
 			return err
 		}
 		launch := client.Options{Argv: args, Env: append(os.Environ(), a.homeVariables()...), Self: self, Setenv: os.Setenv, WhileIdle: archive.WhileIdle}
+		launch.HasTerminal = isTerminal(os.Stdin)
 		launch.ProxyFlags = flags.proxyArguments(*logPath)
 		if *withMCP {
 			launch.MCP = a.mcpArguments(flags.policyFlags)

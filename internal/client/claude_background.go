@@ -63,5 +63,5 @@ func anyJobNames(claudeDir, address string) bool {
 
 // mayGoToBackground reports whether a person can send the session there, with /bg for one.
 func (l *Launch) mayGoToBackground() bool {
-	return !l.args.has("-p", "--print") && !l.args.startsWith(claudeBareCommands...)
+	return l.options.HasTerminal && !l.args.has("-p", "--print") && !l.args.startsWith(claudeBareCommands...)
 }

@@ -216,7 +216,8 @@ func (s codexSetup) Off() (*Change, error) {
 		record = *file.record
 	}
 	plain := file.withoutOurs()
-	_, noBackup := os.Stat(codexBackup(s.Dir()))
+	_, err = os.Stat(codexBackup(s.Dir()))
+	hasBackup := err == nil
 	change := &Change{write: func() error {
 		if err := file.replace(plain); err != nil {
 			return err
@@ -226,13 +227,13 @@ func (s codexSetup) Off() (*Change, error) {
 				return err
 			}
 		}
-		if noBackup != nil {
+		if !hasBackup {
 			return nil
 		}
 		return os.Remove(codexBackup(s.Dir()))
 	}}
 	describeCodexEdit(change, file, record, codexRecord{}, "")
-	if noBackup == nil {
+	if hasBackup {
 		change.stepf("Remove %s.", codexBackup(s.Dir()))
 	}
 	return change, file.check(plain)

@@ -41,6 +41,8 @@ type Route struct {
 type Options struct {
 	// Argv is the client's command line, and Env its environment.
 	Argv, Env []string
+	// HasTerminal is set if a person can type to the client.
+	HasTerminal bool
 	// Self is the path of the gobstopper program.
 	Self string
 	// MCP, if set, holds the arguments with which Self is registered as an MCP server.

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,7 +89,7 @@ func (s *session) run(ctx context.Context, setup client.Setup, with client.Insta
 	defer cancel()
 	cmd := exec.CommandContext(ctx, s.trial.Argv[0], s.trial.Argv[1:]...)
 	cmd.Dir = project
-	cmd.Env = append(s.trial.Env, "PWD="+project)
+	cmd.Env = append(slices.Clone(s.trial.Env), "PWD="+project)
 	cmd.WaitDelay = time.Second
 	printed, err := cmd.CombinedOutput()
 	s.requests = provider.Turns()

@@ -8,7 +8,6 @@ package tomledit
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -132,10 +131,12 @@ func removeMember(doc []byte, e entry) []byte {
 
 func assignment(key []string, value string) string { return spell(key) + " = " + value }
 
+const bareKeyCharacters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+
 func spell(key []string) string {
 	parts := slices.Clone(key)
 	for i, part := range parts {
-		if isBare, _ := regexp.MatchString(`^[A-Za-z0-9_-]+$`, part); !isBare {
+		if part == "" || strings.Trim(part, bareKeyCharacters) != "" {
 			parts[i] = String(part)
 		}
 	}

@@ -97,7 +97,7 @@ func raiseLoopback() error {
 }
 
 // skipUnless skips a test that lacks something it needs, or fails it where the clients are required.
-func skipUnless(t *testing.T, missing error) {
+func skipUnless(t testing.TB, missing error) {
 	t.Helper()
 	switch {
 	case missing == nil:

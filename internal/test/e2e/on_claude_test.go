@@ -165,18 +165,11 @@ func backgroundUser(t *testing.T) (*user, *terminal) {
 	return u, term
 }
 
-// awaitPrompt returns the first request that has a prompt.
-func (u *user) awaitPrompt(prompt string) (found standin.Request) {
+func (u *user) awaitPrompt(prompt string) {
 	u.t.Helper()
 	u.eventually(prompt+" at the provider", func() bool {
-		turns := u.provider.Turns()
-		i := slices.IndexFunc(turns, func(r standin.Request) bool { return mentions(r.History, prompt) })
-		if i >= 0 {
-			found = turns[i]
-		}
-		return i >= 0
+		return slices.ContainsFunc(u.provider.Turns(), func(r standin.Request) bool { return mentions(r.History, prompt) })
 	})
-	return found
 }
 
 func TestABackgroundJobHasAProxyOfItsOwn(t *testing.T) {

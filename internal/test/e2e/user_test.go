@@ -29,7 +29,7 @@ type step = standin.Step
 // user is someone with a fresh home, in which one client and gobstopper are installed, and a provider.
 type user struct {
 	*client
-	t        *testing.T
+	t        testing.TB
 	provider *standin.Provider
 	// home is $HOME, and dir the project in it, where commands run.
 	home, dir string
@@ -40,8 +40,13 @@ type user struct {
 // newUser makes its test parallel, or skips it if the client is not there.
 func newUser(t *testing.T, c *client) *user {
 	t.Helper()
-	skipUnless(t, unavailable)
 	t.Parallel()
+	return setUpUser(t, c)
+}
+
+func setUpUser(t testing.TB, c *client) *user {
+	t.Helper()
+	skipUnless(t, unavailable)
 	home, err := os.MkdirTemp("", "") // removed with the binary: a client's children may outlive a test
 	u := &user{client: c, t: t, provider: standin.Start(t.Cleanup), home: home, dir: filepath.Join(home, "my project")}
 	u.check(err)

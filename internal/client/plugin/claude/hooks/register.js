@@ -171,8 +171,8 @@ const watchMilliseconds = 5000;
 /** For how long the route from the session's start serves a prompt, such as one from the command line. */
 const freshMilliseconds = 250;
 
-/** @type {import("claude-code").Register} */
-export const register = (on) => {
+/** @param {import("claude-code").On} on */
+export function register(on) {
   /** @type {Set<string>} The turns that are under way, a subagent's too. */
   const turns = new Set();
   /** @type {import("claude-code").Timer | undefined} */
@@ -241,4 +241,4 @@ export const register = (on) => {
     await ask($, "end", {});
     return next(e);
   });
-};
+}
