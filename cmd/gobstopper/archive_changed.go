@@ -31,6 +31,9 @@ import (
 
 const archiveChangedName = "archive-changed"
 
+// archiverPatience is how long it waits for a lock. What it then gives up on is left to the next.
+const archiverPatience = 10 * time.Second
+
 // archiveSoon starts that process, and does not wait for it. It first waits a little for the process with the id after to end, unless that is 0.
 func (a *app) archiveSoon(clientName string, after int) {
 	args := slices.Concat([]string{archiveChangedName, clientName, "--after=" + strconv.Itoa(after)}, a.homeArguments())
@@ -80,8 +83,6 @@ func (a *app) archivesUnasked(name string) (bool, error) {
 }
 
 func (a *app) archiveChanged(ctx context.Context, name string) error {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute) // for an archive that stays locked
-	defer cancel()
 	wanted, err := a.archivesUnasked(name)
 	if err != nil {
 		return err
@@ -115,7 +116,8 @@ func (a *app) archiveUnasked(ctx context.Context, entries []session.Entry) (unre
 		return nil, nil
 	}
 	homes := a.homes.Remembering()
-	err = withArchive(ctx, openArchive, func(store *archive.Archive) error {
+	patient := func() context.Context { return archive.WaitUntil(ctx, time.Now().Add(archiverPatience)) }
+	err = withArchive(patient(), openArchive, func(store *archive.Archive) error {
 		for _, entry := range slices.Backward(entries) {
 			tuneGC(entry.Size)
 			s, err := homes.OpenTitled(entry, transcript.Options{})
@@ -123,7 +125,7 @@ func (a *app) archiveUnasked(ctx context.Context, entries []session.Entry) (unre
 				unread = errors.Join(unread, err)
 				continue
 			}
-			_, err = s.ArchiveUnasked(ctx, store)
+			_, err = s.ArchiveUnasked(patient(), store)
 			s.Close()
 			if err != nil {
 				return fmt.Errorf("%s: %w", entry.Path, err)
@@ -148,6 +150,8 @@ func (m archiveMark) lock(ctx context.Context) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
 		return nil, err
 	}
+	ctx, cancel := context.WithTimeout(ctx, archiverPatience)
+	defer cancel()
 	lock := flock.New(string(m))
 	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
 	return func() { _ = lock.Close() }, err // the lock ends with the process in any case

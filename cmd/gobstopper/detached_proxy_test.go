@@ -147,3 +147,21 @@ func TestNoSettingChangesUntilAProxyHasStarted(t *testing.T) {
 		}
 	}
 }
+
+func TestAProxyOnStandbyOutlastsItsOwnerUntilItIsDismissed(t *testing.T) {
+	program, _ := detachedProgram(t)
+	owner, end := startOwner(t)
+	end()
+	spec := detached.Spec{Client: "codex", Address: detached.AnyPort, Owner: owner, Standby: 2 * time.Minute}
+	started, err := program.Start(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec.Address = started.Address
+	time.Sleep(100 * time.Millisecond) // without standby it would have ended at once
+	if _, err := spec.Ask(t.Context()); err != nil {
+		t.Error(err)
+	}
+	spec.Dismiss()
+	awaitProxy(t, spec, false)
+}

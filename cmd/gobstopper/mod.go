@@ -81,7 +81,7 @@ func (m *mod) end() error {
 // routeAnswer is the type Routing in the plugin's register.js.
 type routeAnswer struct {
 	Variables client.Variables `json:"variables"`
-	Proxied   bool             `json:"proxied"`
+	URL       string           `json:"url"`
 	Warning   string           `json:"warning"`
 	Cuts      []string         `json:"cuts"`
 	Seen      time.Time        `json:"seen"`
@@ -98,7 +98,10 @@ func (m *mod) route() error {
 	}
 	m.process.PluginDir = event.PluginDir
 	routing := m.process.RouteClaude(m.cmd.Context())
-	answer := routeAnswer{Variables: routing.Variables, Proxied: routing.Address != "", Cuts: []string{}, Seen: event.Seen}
+	answer := routeAnswer{Variables: routing.Variables, Cuts: []string{}, Seen: event.Seen}
+	if routing.Address != "" {
+		answer.URL = "http://" + routing.Address
+	}
 	if routing.Unexpected {
 		answer.Warning = "no proxy is used, because " + routing.Direct
 	} else if err := m.flags.load(); err != nil {

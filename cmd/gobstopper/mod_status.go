@@ -1,12 +1,10 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
@@ -29,10 +27,12 @@ func (m *mod) status() error {
 		lines[0] = "No proxy is used, because " + routing.Direct + ". Old output is cut in place of a summary."
 	}
 	summary, err := m.summaryOf(event.Session, routing.Status.Conversations)
+	lines = append(lines, describeSession(summary)...)
 	if err != nil {
-		lines = append(lines, fmt.Sprintf("warning: %v", err))
+		lines = append(lines, fmt.Sprintf("warning: nothing is cut or archived while the archive fails: %v", err))
+	} else {
+		lines = append(lines, m.describeSettings()...)
 	}
-	lines = slices.Concat(lines, describeSession(summary), m.describeSettings())
 	return m.answer(struct {
 		Text string `json:"text"`
 	}{termtext.Safe(strings.Join(lines, "\n"))})
@@ -40,8 +40,7 @@ func (m *mod) status() error {
 
 // summaryOf joins what the archive and the running proxy know of a session.
 func (m *mod) summaryOf(session string, running []live.Summary) (live.Summary, error) {
-	ctx, cancel := context.WithTimeout(m.cmd.Context(), 2*time.Second)
-	defer cancel()
+	ctx := briefly(m.cmd.Context())
 	all := running
 	err := withArchive(ctx, readArchive, func(store *archive.Archive) (err error) {
 		all, err = live.StoredSummaries(ctx, store, running)

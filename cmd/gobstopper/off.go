@@ -42,7 +42,7 @@ func (a *app) offCommand() *cobra.Command {
 			}
 		}
 		if len(turnedOff) > 0 {
-			fmt.Fprintln(cmd.OutOrStdout(), "The archive is kept. A session that is open keeps its proxy until it ends.")
+			fmt.Fprintln(cmd.OutOrStdout(), "The archive is kept. A session that is open keeps its proxy until it ends, so restart any that you have.")
 			a.nameOutgrownSessions(cmd, turnedOff)
 		} else if len(failures) == 0 {
 			fmt.Fprintln(cmd.OutOrStdout(), "Nothing was on, so nothing was changed.")
@@ -70,6 +70,9 @@ func (a *app) turnOff(cmd *cobra.Command, name string) (changed bool, err error)
 
 // nameOutgrownSessions lists the sessions of these clients that fit their model's window only with their live cuts.
 func (a *app) nameOutgrownSessions(cmd *cobra.Command, clients []string) {
+	if len(clients) == 0 {
+		return
+	}
 	done := progress(cmd, "Measuring the sessions that were cut")
 	outgrown, err := a.outgrownSessions(cmd, clients)
 	done()
@@ -94,8 +97,9 @@ type outgrownSession struct {
 
 func (a *app) outgrownSessions(cmd *cobra.Command, clients []string) ([]outgrownSession, error) {
 	var summaries []live.Summary
-	err := withArchive(cmd.Context(), readArchive, func(store *archive.Archive) (err error) {
-		summaries, err = live.StoredSummaries(cmd.Context(), store, nil)
+	ctx := briefly(cmd.Context())
+	err := withArchive(ctx, readArchive, func(store *archive.Archive) (err error) {
+		summaries, err = live.StoredSummaries(ctx, store, nil)
 		return err
 	})
 	proxied := map[string]bool{}

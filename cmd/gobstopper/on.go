@@ -85,25 +85,33 @@ func (a *app) turnOn(cmd *cobra.Command, names []string, with client.Installatio
 		return nil
 	}
 	var failures []error
-	var turnedOn []string
+	var turnedOn, lostProxy []string
 	for _, name := range names {
-		if err := a.turnOneOn(cmd, name, with, dryRun); err != nil {
+		change, err := a.turnOneOn(cmd, name, with, dryRun)
+		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", a.setupOf(name).Title(), err))
 			continue
 		}
 		turnedOn = append(turnedOn, name)
+		if len(change.Steps) > 0 && !change.UsesProxy() {
+			lostProxy = append(lostProxy, name)
+		}
 	}
 	if len(turnedOn) > 0 {
-		printAfterOn(cmd.OutOrStdout(), turnedOn, dryRun)
+		printAfterOn(cmd, turnedOn, dryRun)
 	}
+	a.nameOutgrownSessions(cmd, lostProxy)
 	return errors.Join(failures...)
 }
 
-func (a *app) turnOneOn(cmd *cobra.Command, name string, with client.Installation, dryRun bool) error {
+func (a *app) turnOneOn(cmd *cobra.Command, name string, with client.Installation, dryRun bool) (*client.Change, error) {
 	setup := a.setupOf(name)
 	change, err := setup.On(cmd.Context(), with)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	if before, _ := setup.Installed(); before != nil && before.Mode != with.Mode && before.Mode != client.ProxyUnlessPolicy { // On has read it
+		change.Notes = append(change.Notes, fmt.Sprintf("This replaces your earlier %s. Give that flag again to keep it.", before.Mode))
 	}
 	state := "is on"
 	switch {
@@ -116,11 +124,11 @@ func (a *app) turnOneOn(cmd *cobra.Command, name string, with client.Installatio
 	}
 	if !dryRun {
 		if err := change.Apply(cmd.Context()); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	printChange(cmd.OutOrStdout(), setup.Title()+" "+state+".", change)
-	return nil
+	return change, nil
 }
 
 func printChange(w io.Writer, heading string, change *client.Change) {
@@ -134,7 +142,8 @@ func printChange(w io.Writer, heading string, change *client.Change) {
 	fmt.Fprintln(w)
 }
 
-func printAfterOn(w io.Writer, names []string, dryRun bool) {
+func printAfterOn(cmd *cobra.Command, names []string, dryRun bool) {
+	w := cmd.OutOrStdout()
 	sources := config.Sources{}
 	layers, err := sources.Load()
 	if err != nil {
@@ -154,5 +163,9 @@ func printAfterOn(w io.Writer, names []string, dryRun bool) {
 		fmt.Fprintln(w, "This was a dry run: nothing was changed.")
 		return
 	}
-	fmt.Fprintln(w, "`gobstopper doctor` tests the set-up, and `gobstopper off` undoes it.")
+	fmt.Fprintln(w, "`gobstopper doctor` tests the set-up. `gobstopper off` undoes it; run that before you remove gobstopper.")
+	err = withArchive(briefly(cmd.Context()), openArchive, func(*archive.Archive) error { return nil })
+	if err != nil && !errors.Is(err, archive.ErrBusy) {
+		notice(cmd, "warning: nothing is cut or archived until the archive can be written: %v", err)
+	}
 }

@@ -70,3 +70,8 @@ func changeArchive(ctx context.Context) (*archive.Archive, error) {
 	}
 	return openArchive(ctx)
 }
+
+// briefly is the context for work that can be done without the archive, and so waits only a little for a lock on it.
+func briefly(ctx context.Context) context.Context {
+	return archive.WaitUntil(ctx, time.Now().Add(2*time.Second))
+}

@@ -11,6 +11,9 @@ const claudeWithMods = "2.1.287"
 
 func (s claudeSetup) Faults(ctx context.Context) []Fault {
 	config, err := s.userConfig()
+	if err == nil { // with the settings of the project that the user is in
+		config, err = invocation{env: config.env}.claudeConfig()
+	}
 	if err != nil {
 		return []Fault{{Name: "settings", Detail: err.Error(), Fix: "Correct the file."}}
 	}

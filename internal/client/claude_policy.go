@@ -24,8 +24,10 @@ func (c *claudeConfig) losesManagedSettings() bool {
 // plan is the subscription that the user is signed in with, or "". The file of credentials is opened only if
 // the account's profile does not say, and nothing else in it is decoded.
 func (c *claudeConfig) plan() string {
-	var plan string
-	c.state.get(&plan, "oauthAccount", "organizationType")
+	plan := c.variable("CLAUDE_CODE_SUBSCRIPTION_TYPE") // it goes with a token in the environment
+	if plan == "" {
+		c.state.get(&plan, "oauthAccount", "organizationType")
+	}
 	if plan == "" {
 		readObject(c.dir, ".credentials.json").get(&plan, "claudeAiOauth", "subscriptionType")
 	}

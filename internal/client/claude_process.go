@@ -48,11 +48,15 @@ func (p Process) RouteClaude(ctx context.Context) Routing {
 	}
 	own := env.withoutDetour()
 	config := invocation{env: own}.claudeEnvironment()
+	hadProxy := last.Owner == p.ID
+	if hadProxy && p.Mode == NeverProxy { // the mode has changed under a session that may need its cuts
+		p.Mode = ProxyUnlessPolicy
+	}
 	if reason := config.directReason(p.Mode); reason != "" {
-		return Routing{Variables: env.changesTo(own), Direct: reason, Unexpected: env.takes(last) && last.Owner == p.ID}
+		return Routing{Variables: env.changesTo(own), Direct: reason, Unexpected: hadProxy}
 	}
 	spec := p.spec("claude", config.route().gateway)
-	if last.Owner == p.ID {
+	if hadProxy {
 		spec.Address = last.address()
 	}
 	address, status, err := p.ensureProxy(ctx, spec)

@@ -55,6 +55,7 @@ func TestClaudeHasNoProxyWhereOneWouldLoseSomething(t *testing.T) {
 		"a plain user":        {want: ""},
 		"a team":              {files: map[string]string{".claude.json": team}, want: "--proxy"},
 		"a team that chose":   {files: map[string]string{".claude.json": team}, mode: AlwaysProxy, want: ""},
+		"a team's token":      {env: "CLAUDE_CODE_SUBSCRIPTION_TYPE=enterprise", want: "--proxy"},
 		"Bedrock":             {env: "CLAUDE_CODE_USE_BEDROCK=1", mode: AlwaysProxy, want: "Bedrock"},
 		"the desktop app":     {env: "CLAUDE_CODE_ENTRYPOINT=claude-desktop", want: "routes its requests"},
 		"the standing proxy":  {env: "ANTHROPIC_BASE_URL=http://127.0.0.1:8260", want: "standing proxy"},

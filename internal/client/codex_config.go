@@ -28,6 +28,7 @@ type codexLayer struct {
 	Shell struct {
 		Inherit string            `toml:"inherit"`
 		Set     map[string]string `toml:"set"`
+		Only    []string          `toml:"include_only"`
 	} `toml:"shell_environment_policy"`
 	Features struct {
 		ShellSnapshot *bool `toml:"shell_snapshot"`
@@ -62,6 +63,8 @@ type codexConfig struct {
 	path string
 	// inherit says which of Codex's own variables a command gets.
 	inherit string
+	// onlyVariables has patterns for the only variables that a command gets, if there is such a limit.
+	onlyVariables []string
 	// noSnapshot is set if a command's login shell has the last word on the PATH.
 	noSnapshot      bool
 	credentialStore string
@@ -129,6 +132,9 @@ func (c *codexConfig) overlay(layer codexLayer) {
 	c.provider = cmp.Or(layer.Provider, c.provider)
 	c.path = cmp.Or(layer.Shell.Set["PATH"], c.path)
 	c.inherit = cmp.Or(layer.Shell.Inherit, c.inherit)
+	if layer.Shell.Only != nil {
+		c.onlyVariables = layer.Shell.Only
+	}
 	if layer.Features.ShellSnapshot != nil {
 		c.noSnapshot = !*layer.Features.ShellSnapshot
 	}

@@ -20,21 +20,25 @@ var keeperVariables = []string{
 	"CODEX_CA_CERTIFICATE", "SSL_CERT_FILE", "SSL_CERT_DIR", judge.KeyVariable,
 }
 
+const undoComment = "`gobstopper off` undoes this"
+
 // addTo makes the edits that the record describes, in a config.toml that has none of ours.
 func (r codexRecord) addTo(doc []byte, program string) []byte {
 	for _, route := range r.Routes {
-		doc = tomledit.Set(doc, tomledit.String(route.url()), route.key()...)
+		doc = tomledit.SetWithComment(doc, tomledit.String(route.url()), undoComment, route.key()...)
 	}
-	// The entry gets no header, under which lines that the user adds later would fall.
+	if tomledit.CanInsertTable(doc, codexEntryKey...) {
+		doc = tomledit.InsertTable(doc, codexEntryKey...)
+	}
 	member := func(names ...string) []string { return slices.Concat(codexEntryKey, names) }
-	doc = tomledit.SetWithComment(doc, tomledit.String(program), "`gobstopper off` undoes this", member("command")...)
+	doc = tomledit.SetWithComment(doc, tomledit.String(program), undoComment, member("command")...)
 	doc = tomledit.Set(doc, tomledit.Strings([]string{KeeperCommand}), member("args")...)
 	// Codex waits for a required server, and says so if it can't start. At a closed port it would wait for ever.
 	doc = tomledit.Set(doc, fmt.Sprint(len(r.Routes) > 0), member("required")...)
 	doc = tomledit.Set(doc, tomledit.Strings(keeperVariables), member("env_vars")...)
 	doc = tomledit.Set(doc, tomledit.String(encode(r)), member("env", codexRecordVariable)...)
 	if r.NewTable {
-		doc = tomledit.AddTable(doc, codexShellTable...)
+		doc = tomledit.InsertTable(doc, codexShellTable...)
 	}
 	if r.Function != "" {
 		doc = tomledit.Set(doc, tomledit.String(r.Function), codexShellKey...)
@@ -42,18 +46,18 @@ func (r codexRecord) addTo(doc []byte, program string) []byte {
 	return doc
 }
 
-// removeFrom undoes the edits in a config.toml, whose settings are given. A value that the user has changed since stays.
-func (r codexRecord) removeFrom(doc []byte, settings codexLayer) []byte {
-	if r.Function != "" && settings.Shell.Set[shellFunctionVariable] == r.Function {
+// removeFrom undoes the edits in a config.toml. A value that the user has changed since stays.
+func (r codexRecord) removeFrom(doc []byte) []byte {
+	if r.Function != "" && tomledit.Text(doc, codexShellKey...) == r.Function {
 		doc = tomledit.Remove(doc, codexShellKey...)
 	}
-	if r.NewTable && tomledit.IsEmptyTable(doc, codexShellTable...) {
-		doc = tomledit.Remove(doc, codexShellTable...)
+	if r.NewTable {
+		doc = tomledit.RemoveIfEmpty(doc, codexShellTable...)
 	}
 	doc = tomledit.Remove(doc, codexEntryKey...)
 	for _, route := range r.Routes {
 		switch {
-		case settings.gateway(route.Provider) != route.url():
+		case !route.isIn(doc):
 		case route.Written == "":
 			doc = tomledit.Remove(doc, route.key()...)
 		default:
@@ -73,3 +77,6 @@ func (r codexRecord) isIntactIn(settings codexLayer, program string) bool {
 
 // starts reports whether Codex starts the server.
 func (e codexEntry) starts() bool { return e.Command != "" && (e.Enabled == nil || *e.Enabled) }
+
+// isIn reports whether a config.toml has the route's base URL.
+func (r codexRoute) isIn(doc []byte) bool { return tomledit.Text(doc, r.key()...) == r.url() }

@@ -8,10 +8,6 @@ import (
 // codexWithRequiredServers is the oldest Codex that `on` is meant for: it has openai_base_url, and waits for a required MCP server.
 const codexWithRequiredServers = "0.117.0"
 
-var loopbackAtWebProxy = Fault{
-	Name: "web proxy", Detail: "Codex would send the requests that are meant for 127.0.0.1 to your web proxy", Fix: "Add 127.0.0.1 to NO_PROXY.",
-}
-
 func (s codexSetup) version(ctx context.Context) Fault {
 	return s.versionFault(ctx, "codex", codexWithRequiredServers, "Update Codex.")
 }
@@ -46,8 +42,8 @@ func (s codexSetup) Faults(ctx context.Context) []Fault {
 			faults = append(faults, Fault{Name: "port", Detail: "another program has taken " + route.Address, Fix: again + " It chooses another."})
 		}
 	}
-	if len(record.Routes) > 0 && s.env.sendsLoopbackToWebProxy() {
-		faults = append(faults, loopbackAtWebProxy)
+	if len(record.Routes) > 0 {
+		faults = append(faults, config.shellFault(record, entry.Command))
 	}
 	return faults
 }

@@ -25,18 +25,20 @@ type codexFile struct {
 // codexBackup is the path of a second copy of the record, for when the user removes the entry and leaves the base URL.
 func codexBackup(codexDir string) string { return filepath.Join(codexDir, programName+".json") }
 
+// readCodexFile returns what it could learn, also with an error.
 func readCodexFile(codexDir string) (*codexFile, error) {
 	f := &codexFile{path: filepath.Join(codexDir, "config.toml")}
 	var err error
 	f.doc, err = os.ReadFile(f.path)
-	f.exists = !errors.Is(err, fs.ErrNotExist)
+	_, notThere := os.Lstat(f.path)
+	f.exists = notThere == nil
 	if err == nil {
 		f.settings, err = parseCodexLayer(f.doc)
 	}
-	if err != nil && f.exists {
-		return nil, fmt.Errorf("can't read %s, which was left alone: %w", f.path, err)
-	}
 	f.record = codexRecordOf(f.settings, codexDir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return f, fmt.Errorf("can't read %s, which was left alone: %w", f.path, err)
+	}
 	return f, nil
 }
 
@@ -56,9 +58,9 @@ func codexRecordOf(settings codexLayer, codexDir string) *codexRecord {
 // withoutOurs is the file's text as the user has it.
 func (f *codexFile) withoutOurs() []byte {
 	if f.record == nil {
-		return codexRecord{}.removeFrom(f.doc, f.settings)
+		return codexRecord{}.removeFrom(f.doc)
 	}
-	return f.record.removeFrom(f.doc, f.settings)
+	return f.record.removeFrom(f.doc)
 }
 
 // check refuses a text that an edit has made unreadable.

@@ -23,14 +23,20 @@ func (c *codexConfig) mayLoseRegion() bool {
 	if c.env.get("CODEX_API_KEY") != "" && c.args.has("exec", "e") { // only there does the key come before a sign-in
 		return false
 	}
+	plan, signedIn := c.chatGPTSignIn()
+	return signedIn && !slices.Contains(personalChatGPTPlans, plan)
+}
+
+// chatGPTSignIn reports whether Codex may be signed in with ChatGPT, and with which plan, if that is known.
+func (c *codexConfig) chatGPTSignIn() (plan string, signedIn bool) {
 	signIn := readObject(c.dir, "auth.json")
 	if len(signIn) == 0 {
-		return c.credentialStore == "keyring" || c.credentialStore == "auto" // the system's keyring is not opened
+		return "", c.credentialStore == "keyring" || c.credentialStore == "auto" // the system's keyring is not opened
 	}
 	var mode, idToken string
 	signIn.get(&mode, "auth_mode")
 	signIn.get(&idToken, "tokens", "id_token")
-	return mode != "apikey" && idToken != "" && !slices.Contains(personalChatGPTPlans, chatGPTPlan(idToken))
+	return chatGPTPlan(idToken), mode != "apikey" && idToken != ""
 }
 
 // chatGPTPlan is the plan that an ID token's claims name, or "".

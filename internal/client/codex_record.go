@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 )
@@ -83,22 +84,41 @@ func (r codexRecord) route(provider string) (codexRoute, bool) {
 }
 
 // CodexProxies returns the proxies that a session of Codex needs, given the environment of its keeper.
-// It fails if the session would lose a workspace's region, as it does after a sign-in that came later than `on`.
+// It fails if the session should have none by now, as after a sign-in to a workspace that came later than `on`.
 func CodexProxies(env []string, owner int) (codexDir string, specs []detached.Spec, err error) {
 	var record codexRecord
 	if err := json.Unmarshal([]byte(environment(env).get(codexRecordVariable)), &record); err != nil {
 		return "", nil, fmt.Errorf("%s does not hold what `gobstopper on` writes: %w", codexRecordVariable, err)
 	}
+	config, unreadable := invocation{env: append(slices.Clone(env), "CODEX_HOME="+record.Dir)}.codexConfig()
 	for _, route := range record.Routes {
 		spec := route.spec(record.Dir)
 		spec.Owner = owner
+		if unreadable == nil { // Codex has read its settings, so that alone stops nothing
+			if reason := config.lateReason(route.Provider, record.Mode); reason != "" {
+				return "", nil, fmt.Errorf("%s. %s", reason, onAgain("codex", record.Mode))
+			}
+			if config.needsStandby(route.Provider) {
+				spec.Standby = codexStandby
+			}
+		}
 		specs = append(specs, spec)
 	}
-	if _, routed := record.route(builtInProvider); routed && record.Mode != AlwaysProxy {
-		config, err := invocation{env: append(slices.Clone(env), "CODEX_HOME="+record.Dir)}.codexConfig()
-		if err == nil && config.mayLoseRegion() {
-			return "", nil, fmt.Errorf("%s. `gobstopper on codex` keeps it, and `gobstopper on codex --proxy` accepts that", codexLosesRegion)
-		}
-	}
 	return record.Dir, specs, nil
+}
+
+// With a ChatGPT sign-in, Codex asks its base URL for the list of models before it starts any MCP server. At a closed
+// port it goes on trying for 6 seconds. So that proxy stays for a working day, whether or not a session needs it.
+const codexStandby = 12 * time.Hour
+
+func (c *codexConfig) needsStandby(id string) bool {
+	_, signedIn := c.chatGPTSignIn()
+	return id == builtInProvider && signedIn
+}
+
+// dismissProxies tells those of the record that no new session will come. Each still serves those that it has.
+func (r codexRecord) dismissProxies() {
+	for _, route := range r.Routes {
+		route.spec(r.Dir).Dismiss()
+	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -58,13 +57,8 @@ func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) 
 	if len(record.Routes) > 0 {
 		record.Function = config.shellFunction(ctx, with.Program)
 	}
-	if record.Function != "" {
-		_, isInline := tomledit.Value(plain, codexShellTable[0]) // no header may add to such a table
-		record.NewTable = !isInline && !tomledit.Has(plain, codexShellTable...)
-		if filepath.Base(s.loginShell()) != "bash" {
-			change.notef("warning: the agent can follow a marker only if your login shell finds gobstopper. Add %s to its PATH.", filepath.Dir(with.Program))
-		}
-	}
+	record.NewTable = record.Function != "" && !tomledit.Has(plain, codexShellTable...) && tomledit.CanInsertTable(plain, codexShellTable...)
+	change.Notes = append(change.Notes, asNotes([]Fault{config.shellFault(record, with.Program)})...)
 	edited := file.doc
 	if !record.isIntactIn(file.settings, with.Program) {
 		edited = record.addTo(plain, with.Program)
@@ -81,6 +75,7 @@ func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) 
 		if err := file.replace(edited); err != nil {
 			return err
 		}
+		before.dismissProxies()
 		return fileio.Replace(codexBackup(s.Dir()), backup)
 	}
 	return change, file.check(edited)
@@ -151,8 +146,19 @@ func (c *codexConfig) directReason(id string, mode Mode) string {
 		return c.bypass(id)
 	case gatewayObstacle(c.gateways[id]) != "":
 		return "Codex's base URL " + gatewayObstacle(c.gateways[id])
-	case id == builtInProvider && mode != AlwaysProxy && c.mayLoseRegion():
+	}
+	return c.lateReason(id, mode)
+}
+
+// lateReason is the part of directReason that may come to hold after `on`, with no change to config.toml.
+func (c *codexConfig) lateReason(id string, mode Mode) string {
+	switch {
+	case mode == AlwaysProxy:
+		return ""
+	case id == builtInProvider && c.mayLoseRegion():
 		return codexLosesRegion + "; `gobstopper on codex --proxy` accepts that"
+	case c.env.sendsLoopbackToWebProxy():
+		return "Codex would send the requests that are meant for 127.0.0.1 to your web proxy; adding 127.0.0.1 to NO_PROXY mends that"
 	}
 	return ""
 }
@@ -165,8 +171,8 @@ func (c *codexConfig) routeNotes(mode Mode) []string {
 	if c.mayLoseRegion() {
 		notes = append(notes, "warning: "+codexLosesRegion+". `gobstopper on codex` keeps it.")
 	}
-	if c.env.sendsLoopbackToWebProxy() {
-		notes = append(notes, "warning: "+loopbackAtWebProxy.Detail+". "+loopbackAtWebProxy.Fix)
+	if c.needsStandby(c.provider) {
+		notes[0] = "Its sessions share one proxy. With a ChatGPT sign-in, a start that finds none can take 6 seconds more, so the proxy stays for 12 hours."
 	}
 	return notes
 }
@@ -174,12 +180,12 @@ func (c *codexConfig) routeNotes(mode Mode) []string {
 // describeCodexEdit adds a step for each setting that changes between two records.
 func describeCodexEdit(change *Change, file *codexFile, before, after codexRecord, program string) {
 	for _, route := range before.Routes {
-		if _, kept := after.route(route.Provider); !kept && file.settings.gateway(route.Provider) == route.url() {
+		if _, kept := after.route(route.Provider); !kept && route.isIn(file.doc) {
 			change.stepf("Put %s back as it was, in %s.", strings.Join(route.key(), "."), file.path)
 		}
 	}
 	for _, route := range after.Routes {
-		if file.settings.gateway(route.Provider) != route.url() {
+		if !route.isIn(file.doc) {
 			change.stepf("Set %s to %s in %s. That proxy passes requests on to %s.", strings.Join(route.key(), "."), route.url(), file.path, route.destination())
 		}
 	}
@@ -187,10 +193,10 @@ func describeCodexEdit(change *Change, file *codexFile, before, after codexRecor
 	switch {
 	case program != "":
 		change.stepf("Set %s in %s, so that each session starts %s.", entry, file.path, program)
-	case file.settings.MCP.Ours.Command != "":
+	case tomledit.Has(file.doc, codexEntryKey...):
 		change.stepf("Remove %s from %s.", entry, file.path)
 	}
-	switch function := file.settings.Shell.Set[shellFunctionVariable]; {
+	switch function := tomledit.Text(file.doc, codexShellKey...); {
 	case after.Function != "" && function != after.Function:
 		change.stepf("Add a shell function to %s in %s, since a login shell would not find gobstopper.", strings.Join(codexShellTable, "."), file.path)
 	case after.Function == "" && before.Function != "" && function == before.Function:
@@ -206,9 +212,10 @@ func (r codexRoute) destination() string {
 	return "OpenAI"
 }
 
+// Off also mends a file that can't be read only because a later line of the user's clashes with one of ours.
 func (s codexSetup) Off() (*Change, error) {
 	file, err := readCodexFile(s.Dir())
-	if err != nil {
+	if err != nil && (file.doc == nil || file.check(file.withoutOurs()) != nil) {
 		return nil, err
 	}
 	var record codexRecord
@@ -222,6 +229,7 @@ func (s codexSetup) Off() (*Change, error) {
 		if err := file.replace(plain); err != nil {
 			return err
 		}
+		record.dismissProxies()
 		if record.NewFile && len(bytes.TrimSpace(plain)) == 0 {
 			if err := os.Remove(file.path); err != nil {
 				return err

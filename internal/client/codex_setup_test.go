@@ -10,7 +10,7 @@ import (
 )
 
 func (f *fixture) setup(name string) Setup {
-	return SetupOf(name, append([]string{"PATH=" + os.Getenv("PATH"), "SHELL=/bin/sh"}, f.env...))
+	return SetupOf(name, append([]string{"PATH=" + os.Getenv("PATH"), "SHELL=" + filepath.Join(f.home, "bin/bash")}, f.env...))
 }
 
 func (f *fixture) read(name string) string {
@@ -205,5 +205,39 @@ func TestAWorkspacesRegionIsNeverLostSilently(t *testing.T) {
 	change = f.on("codex", AlwaysProxy)
 	if len(f.codexRoutes()) != 1 || keeperStarts() != nil || !strings.Contains(change.Notes[1], "warning") {
 		t.Errorf("with --proxy the notes are %q, for %s", change.Notes, f.read(codexSettings))
+	}
+}
+
+func TestLinesThatAreAddedLaterKeepTheirMeaningAndSurviveOff(t *testing.T) {
+	for _, own := range []string{"model = 'x'\n", "model = 'x'\n\n[tui]\n"} {
+		for _, later := range []string{"later = true\n", "[mcp_servers]\n", "[shell_environment_policy]\nset = { A = 'b' }\n"} {
+			f := newFixture(t, map[string]string{codexSettings: own})
+			f.on("codex", ProxyUnlessPolicy)
+			f.write(codexSettings, f.read(codexSettings)+later)
+			f.off("codex")
+			if got := f.read(codexSettings); got != own+later {
+				t.Errorf("%q and %q became %q", own, later, got)
+			}
+		}
+	}
+}
+
+func TestCodexGetsNoProxyThatItCouldNotReach(t *testing.T) {
+	f := newFixture(t, nil)
+	f.env = []string{"HTTP_PROXY=http://web.example"}
+	if change := f.on("codex", ProxyUnlessPolicy); change.UsesProxy() || !strings.Contains(change.Notes[0], "NO_PROXY") {
+		t.Errorf("the notes are %q", change.Notes)
+	}
+	f.env = append(f.env, "no_proxy=localhost, 127.0.0.1")
+	if change := f.on("codex", ProxyUnlessPolicy); !change.UsesProxy() {
+		t.Errorf("the notes are %q", change.Notes)
+	}
+}
+
+func TestAShellThatIsDeniedTheFunctionIsAFault(t *testing.T) {
+	f := newFixture(t, map[string]string{codexSettings: "shell_environment_policy.include_only = ['PATH']\n"})
+	f.on("codex", ProxyUnlessPolicy)
+	if faults := f.faultsOf("codex"); !slices.Equal(faults, []string{"shell"}) {
+		t.Errorf("the faults are %q", faults)
 	}
 }

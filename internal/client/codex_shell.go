@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,6 +27,22 @@ func (c *codexConfig) shellFunction(ctx context.Context, program string) string 
 		return ""
 	}
 	return "() { " + command + ` "$@"; }`
+}
+
+// shellFault looks for what keeps the function from the agent's shell, if that needs it.
+func (c *codexConfig) shellFault(record codexRecord, program string) Fault {
+	const name = "shell"
+	passes := len(c.onlyVariables) == 0 || slices.ContainsFunc(c.onlyVariables, func(pattern string) bool {
+		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(shellFunctionVariable)) // a bad pattern matches nothing
+		return matches
+	})
+	if record.Function == "" || passes && filepath.Base(c.loginShell()) == "bash" {
+		return sound(name, "the agent's shell finds gobstopper")
+	}
+	return Fault{
+		Name: name, Detail: "the agent's shell does not find gobstopper, so it can't follow a marker",
+		Fix: "Add " + filepath.Dir(program) + " to your login shell's PATH. " + onAgain("codex", record.Mode),
+	}
 }
 
 // loginShell is the shell that Codex runs commands in. It takes bash for one that it does not know.

@@ -31,7 +31,7 @@ func newFixture(t *testing.T, files map[string]string) *fixture {
 		t.Fatal(err)
 	}
 	f := &fixture{T: t, home: home}
-	for _, name := range []string{"bin/claude", "bin/codex", "bin/aider", "bin/gobstopper", "project/.git/HEAD"} {
+	for _, name := range []string{"bin/claude", "bin/codex", "bin/aider", "bin/bash", "bin/gobstopper", "project/.git/HEAD"} {
 		f.write(name, "")
 	}
 	for name, text := range files {

@@ -99,6 +99,9 @@ func (c *Change) notef(format string, args ...any) {
 	c.Notes = append(c.Notes, fmt.Sprintf(format, args...))
 }
 
+// UsesProxy reports whether the client will have a proxy.
+func (c *Change) UsesProxy() bool { return len(c.proxies) > 0 }
+
 // Apply makes the change. If it is interrupted at any point, the client still has a working route.
 func (c *Change) Apply(ctx context.Context) error {
 	if len(c.Steps) == 0 {

@@ -10,12 +10,22 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 )
 
 // Value returns a key's value as it is written.
 func Value(doc []byte, key ...string) (text string, found bool) {
 	e, found := findValue(doc, key)
 	return string(doc[e.value:e.end]), found
+}
+
+// Text returns a key's value if that is a string, and otherwise "".
+func Text(doc []byte, key ...string) string {
+	written, _ := Value(doc, key...)
+	var decoded struct{ Value string }
+	_ = toml.Unmarshal([]byte("Value = "+written), &decoded) // it fails for what is no string
+	return decoded.Value
 }
 
 func findValue(doc []byte, key []string) (entry, bool) {
@@ -86,10 +96,34 @@ func AddTable(doc []byte, key ...string) []byte {
 	return insertLine(doc, len(doc), header)
 }
 
-// IsEmptyTable reports whether a key is a table's header with nothing under it.
-func IsEmptyTable(doc []byte, key ...string) bool {
-	under := slices.DeleteFunc(outline(doc), func(e entry) bool { return !e.isUnder(key) })
-	return len(under) == 1 && under[0].isHeader
+// CanInsertTable reports whether [InsertTable] can give a new table a header: the document has one already,
+// and none of the tables around the new one is an inline table.
+func CanInsertTable(doc []byte, key ...string) bool {
+	entries := outline(doc)
+	isAround := func(e entry) bool { return e.isTable && sharedParts(e.key, key) == len(e.key) }
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.isHeader }) && !slices.ContainsFunc(entries, isAround)
+}
+
+// InsertTable puts a header for a new table before the document's first. Unlike one at the end,
+// it does not take in the lines that someone later adds to the document.
+func InsertTable(doc []byte, key ...string) []byte {
+	entries := outline(doc)
+	first := entries[slices.IndexFunc(entries, func(e entry) bool { return e.isHeader })]
+	at := aboveComments(doc, lineStart(doc, first.start))
+	if _, text, found := lineBefore(doc, at); found && len(text) == 0 {
+		doc = insertLine(doc, at, "")
+	}
+	return insertLine(doc, at, "["+spell(key)+"]")
+}
+
+// RemoveIfEmpty takes out a table's header, if no value is written under it.
+func RemoveIfEmpty(doc []byte, key ...string) []byte {
+	entries := outline(doc)
+	i := slices.IndexFunc(entries, func(e entry) bool { return e.isHeader && slices.Equal(e.key, key) })
+	if i < 0 || i+1 < len(entries) && !entries[i+1].isHeader {
+		return doc
+	}
+	return removeEntry(doc, entries[i])
 }
 
 // Remove takes out a value, or a table with all that is in it. A comment goes only with the line that it ends.

@@ -62,7 +62,8 @@ func TestATableComesAndGoesWithoutATrace(t *testing.T) {
 		for _, before := range asSaved(doc) {
 			added := AddTable([]byte(before), "new", "with.dot")
 			filled := SetWithComment(added, `"x"`, "why", "new", "with.dot", "k")
-			if !IsEmptyTable(added, "new", "with.dot") || IsEmptyTable(filled, "new", "with.dot") || !bytes.Contains(filled, []byte(`k = "x" # why`)) {
+			if string(RemoveIfEmpty(added, "new", "with.dot")) != before || !bytes.Equal(RemoveIfEmpty(filled, "new", "with.dot"), filled) ||
+				!bytes.Contains(filled, []byte(`k = "x" # why`)) {
 				t.Errorf("%q became %q", before, filled)
 			}
 			if again := Remove(filled, "new"); string(again) != before || Has(again, "new") {
@@ -91,5 +92,19 @@ func TestStringsReadBack(t *testing.T) {
 	var got struct{ K []string }
 	if err := toml.Unmarshal([]byte("k = "+Strings(want)), &got); err != nil || !reflect.DeepEqual(got.K, want) {
 		t.Errorf("%s read back as %q; %v", Strings(want), got.K, err)
+	}
+}
+
+func TestAnInsertedTableLeavesTheEndAsItWas(t *testing.T) {
+	for doc := range spellings {
+		for _, before := range asSaved(doc) {
+			if !CanInsertTable([]byte(before), "new") {
+				continue
+			}
+			filled := Set(InsertTable([]byte(before), "new"), `"x"`, "new", "k")
+			if Text(filled, "new", "k") != "x" || Has(append(filled, "\nlater = 1"...), "new", "later") || string(Remove(filled, "new")) != before {
+				t.Errorf("%q became %q, and then %q", before, filled, Remove(filled, "new"))
+			}
+		}
 	}
 }

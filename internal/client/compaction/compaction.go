@@ -13,6 +13,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/format/anthropic"
@@ -39,6 +40,8 @@ type Event struct {
 	Usage usage `json:"usage"`
 	// Calls has the id of each tool call in the history that is being compacted.
 	Calls []string `json:"calls"`
+	// Quotations are the texts of that history which a person or a tool wrote, and which hold what looks like a reminder.
+	Quotations []string `json:"quotations"`
 	// Messages are in the shape of the Messages API.
 	Messages json.RawMessage `json:"messages"`
 }
@@ -114,7 +117,7 @@ func (c Compactor) Answer(ctx context.Context, event Event) (_ Answer, err error
 	}
 	var messages []byte
 	err = cut.Commit(ctx, func(edited []byte) (err error) {
-		messages, err = rebuild(edited)
+		messages, err = rebuild(edited, wording.NewRenewedContext(event.Quotations))
 		if err == nil && len(messages) > maxAnswerBytes {
 			return errors.New("the history is larger than the 4 MiB that a mod can take")
 		}

@@ -151,3 +151,15 @@ func TestNoMarkerIsHandedOverUnlessItsOriginalIsStored(t *testing.T) {
 		t.Errorf("the answer has %d bytes; %v", len(answer.Messages), err)
 	}
 }
+
+func TestWhatAPersonWroteStaysThoughItLooksLikeAReminder(t *testing.T) {
+	typed := "See this:\n" + reminder("Today's date is typed")
+	e := event(30, text(typed))
+	e.Quotations = []string{typed}
+	c, _ := compactor(t)
+	answer, err := c.Answer(t.Context(), e)
+	var messages []modMessage
+	if err != nil || json.Unmarshal(answer.Messages, &messages) != nil || messages[len(messages)-1].Text != typed {
+		t.Errorf("the history ends with %q; %v", answer.Messages[max(len(answer.Messages)-200, 0):], err)
+	}
+}

@@ -74,7 +74,7 @@ type modResult struct {
 }
 
 // rebuild turns a request's messages into the list that a mod hands back.
-func rebuild(request []byte) ([]byte, error) {
+func rebuild(request []byte, renewed *wording.RenewedContext) ([]byte, error) {
 	var body struct {
 		Messages []apiMessage `json:"messages"`
 	}
@@ -82,7 +82,6 @@ func rebuild(request []byte) ([]byte, error) {
 		return nil, err
 	}
 	var rebuilt []modMessage
-	var renewed wording.RenewedContext
 	for i, message := range body.Messages {
 		switch {
 		case message.Role == "assistant":
@@ -90,7 +89,7 @@ func rebuild(request []byte) ([]byte, error) {
 		case i == len(body.Messages)-1 && message.Content.hasAttachment():
 			return nil, errors.New("the model has yet to see an image or a document, which a mod can't hand back")
 		default:
-			rebuilt = append(rebuilt, rebuildPrompt(message.Content, &renewed)...)
+			rebuilt = append(rebuilt, rebuildPrompt(message.Content, renewed)...)
 		}
 	}
 	var encoded bytes.Buffer

@@ -40,6 +40,8 @@ type Spec struct {
 	Address string `json:"address"`
 	// Owner is the id of the first owner's process.
 	Owner int `json:"owner"`
+	// Standby is for how long after its start the proxy stays without an owner, unless it is dismissed.
+	Standby time.Duration `json:"standby,omitzero"`
 }
 
 // Name tells the proxy from any that would send requests elsewhere, or is someone else's.

@@ -64,12 +64,7 @@ var errStopping = errors.New("the proxy is stopping")
 
 // requestLease returns the body of an answer that lasts as long as the proxy.
 func requestLease(ctx context.Context, spec Spec) (io.ReadCloser, error) {
-	url := fmt.Sprintf("http://%s%s?name=%s&owner=%d", spec.Address, proxy.LeasePath, spec.Name(), spec.Owner)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := (&http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: 5 * time.Second}).RoundTrip(request)
+	response, err := spec.askAboutLease(ctx, http.MethodGet)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +76,22 @@ func requestLease(ctx context.Context, spec Spec) (io.ReadCloser, error) {
 		return nil, errStopping
 	}
 	return nil, fmt.Errorf("%s: %w", spec.Address, ErrForeign)
+}
+
+// Dismiss ends the proxy's standby, if it is running. It then ends with its last owner.
+func (s Spec) Dismiss() {
+	if response, err := s.askAboutLease(context.Background(), http.MethodDelete); err == nil {
+		_ = response.Body.Close()
+	}
+}
+
+func (s Spec) askAboutLease(ctx context.Context, method string) (*http.Response, error) {
+	url := fmt.Sprintf("http://%s%s?name=%s&owner=%d", s.Address, proxy.LeasePath, s.Name(), s.Owner)
+	request, err := http.NewRequestWithContext(ctx, method, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	return (&http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: 5 * time.Second}).RoundTrip(request)
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -15,6 +15,8 @@ type Owners struct {
 	// ctx is done once the last owner has gone, or the proxy is told to stop.
 	ctx  context.Context
 	stop context.CancelFunc
+	// dismiss ends the time of standby, which counts as an owner.
+	dismiss context.CancelFunc
 
 	mu    sync.Mutex
 	count int
@@ -22,8 +24,11 @@ type Owners struct {
 
 // NewOwners starts with the spec's owner.
 func NewOwners(ctx context.Context, spec Spec) *Owners {
-	o := &Owners{name: spec.Name(), count: 1}
+	o := &Owners{name: spec.Name(), count: 2}
 	o.ctx, o.stop = context.WithCancel(ctx)
+	standby, dismiss := context.WithTimeout(o.ctx, spec.Standby)
+	o.dismiss = dismiss
+	context.AfterFunc(standby, o.leave)
 	go o.leaveWith(spec.Owner)
 	return o
 }
@@ -31,18 +36,26 @@ func NewOwners(ctx context.Context, spec Spec) *Owners {
 // Gone is closed once the proxy is to stop. No lease is granted after that.
 func (o *Owners) Gone() <-chan struct{} { return o.ctx.Done() }
 
-// ServeHTTP counts an owner until both its request and its process have ended. The request comes from a helper
-// of the client's, and a client whose helper is killed still needs the proxy.
+// ServeHTTP grants a lease, or with DELETE ends the standby.
 func (o *Owners) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	pid, err := strconv.Atoi(r.FormValue("owner"))
-	if err != nil || pid <= 0 || r.FormValue("name") != o.name {
+	switch {
+	case r.FormValue("name") != o.name:
 		w.WriteHeader(http.StatusConflict)
-		return
-	}
-	if !o.join() {
+	case r.Method == http.MethodDelete:
+		o.dismiss()
+	case err != nil || pid <= 0:
+		w.WriteHeader(http.StatusBadRequest)
+	case !o.join():
 		w.WriteHeader(http.StatusServiceUnavailable)
-		return
+	default:
+		o.lease(w, r, pid)
 	}
+}
+
+// lease counts an owner until both its request and its process have ended. The request comes from a helper
+// of the client's, and a client whose helper is killed still needs the proxy.
+func (o *Owners) lease(w http.ResponseWriter, r *http.Request, pid int) {
 	w.Header().Set(nameHeader, o.name)
 	_ = http.NewResponseController(w).Flush() // if the helper has hung up, the wait below ends at once
 	select {
@@ -62,6 +75,10 @@ func (o *Owners) join() bool {
 // leaveWith counts one owner less once a process has ended.
 func (o *Owners) leaveWith(pid int) {
 	process.AwaitExit(o.ctx, pid)
+	o.leave()
+}
+
+func (o *Owners) leave() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.count--

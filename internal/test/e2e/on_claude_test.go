@@ -202,3 +202,23 @@ func TestASessionThatLeavesRunForTheBackgroundKeepsItsProxy(t *testing.T) {
 	u.sh("claude --bg 'Later job'")
 	u.awaitPrompt("Later job")
 }
+
+func TestAChangeOfSettingsInATurnSendsNoRequestPastTheProxy(t *testing.T) {
+	u := newUser(t, claude)
+	term := u.terminal()
+	settings := `{"env":{"ANTHROPIC_BASE_URL":"` + u.provider.URL + `"},"permissions":{"allow":["Bash"],"defaultMode":"default"}%s}`
+	u.write(".claude/settings.json", fmt.Sprintf(settings, ""))
+	u.turnOn("")
+	script := u.overfull()[:20]
+	for range 12 {
+		script = append(script, step{Calls: []standin.Call{u.shell("sleep 0.25")}})
+	}
+	u.provider.Script(append(script, step{Text: "All is done."})...)
+	term.enter("claude Begin")
+	u.eventually("the cut", func() bool { return len(u.provider.Turns()) > 20 })
+	u.write(".claude/settings.json", fmt.Sprintf(settings, `,"theme":"light"`))
+	term.await("All is done.")
+	if turns := u.provider.Turns(); cuts(turns) != 1 || u.provider.Refusals() != nil {
+		t.Errorf("%d requests do not extend the one before, and the provider refused %q", cuts(turns), u.provider.Refusals())
+	}
+}

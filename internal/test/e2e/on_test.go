@@ -175,9 +175,10 @@ func TestOffNamesASessionThatHasOutgrownItsWindow(t *testing.T) {
 		large := u.talk(u.name, u.overfull()...).id
 		u.awaitNoProcess()
 		u.write(".config/gobstopper/config.toml", "[model.\"\"]\nwindow_tokens = 40000\n")
-		out := u.sh("gobstopper off").stdout
-		if !strings.Contains(out, "gobstopper apply "+large) || strings.Contains(out, small) {
-			t.Errorf("off printed %s", out)
+		for _, line := range []string{"gobstopper on --no-proxy", "gobstopper off"} {
+			if out := u.sh(line).stdout; !strings.Contains(out, "gobstopper apply "+large) || strings.Contains(out, small) {
+				t.Errorf("%s printed %s", line, out)
+			}
 		}
 	})
 }

@@ -54,6 +54,19 @@ async function setVariables($, variables) {
 }
 
 /**
+ * @param {Engine} $
+ * @param {string} url
+ */
+async function usesBaseURL($, url) {
+  const inUse = await Promise.all([
+    $.env.get("ANTHROPIC_BASE_URL"),
+    $.env.get("ANTHROPIC_AWS_BASE_URL"),
+    $.env.get("ANTHROPIC_FOUNDRY_BASE_URL"),
+  ]);
+  return inUse.includes(url);
+}
+
+/**
  * Puts the user's own base URL back if it has been replaced by that of a proxy which no longer answers.
  * This is the one step that must work without gobstopper.
  *
@@ -66,12 +79,7 @@ async function leaveDeadProxy($) {
   }
   /** @type {{ url: string, was: Variables }} */
   const detour = JSON.parse(record);
-  const inUse = await Promise.all([
-    $.env.get("ANTHROPIC_BASE_URL"),
-    $.env.get("ANTHROPIC_AWS_BASE_URL"),
-    $.env.get("ANTHROPIC_FOUNDRY_BASE_URL"),
-  ]);
-  if (inUse.includes(detour.url)) {
+  if (await usesBaseURL($, detour.url)) {
     await $.http.fetch(`${detour.url}/gobstopper/status`).catch(() => setVariables($, detour.was));
   }
 }
@@ -79,7 +87,7 @@ async function leaveDeadProxy($) {
 /**
  * @typedef {object} Routing
  * @property {Variables} variables The changes to make.
- * @property {boolean} proxied Whether requests now go through a proxy.
+ * @property {string} url That of the proxy which requests now go through, or "".
  * @property {string} warning What is wrong, or "".
  * @property {string[]} cuts A notice for each new cut.
  * @property {string} seen What to send next time, so that no cut is told twice.
@@ -113,6 +121,7 @@ async function routeNow($, event) {
   /** @type {Routing | undefined} */
   const routing = await ask($, event, { seen: last?.seen, plugin_dir: $.plugin.root });
   if (!routing) {
+    last = undefined;
     await leaveDeadProxy($);
     return undefined;
   }
@@ -153,6 +162,9 @@ async function compact($, e, proxied) {
     proxied,
     usage: context.breakdown,
     calls: e.messages.flatMap((message) => message.toolUses.map((use) => use.tool_use_id)),
+    quotations: e.messages
+      .flatMap((message) => [message.text, ...(message.toolResults ?? []).map((result) => result.text)])
+      .filter((text) => text.includes("<system-reminder>")),
     // Unlike e.messages, these have a loaded skill's text and the other text that Claude Code added.
     messages: await $.session.messages({ as: "api", agentId: e.agentId }),
   });
@@ -197,10 +209,18 @@ export function register(on) {
 
   on("turn.start", ($, e, next) => {
     turns.add(e.turnId);
-    if (last?.proxied) {
+    if (last?.url) {
       watch ??= $.clock.every(watchMilliseconds, () => void route($, "route"));
     }
     return next(e);
+  });
+
+  // Whenever its settings change, as they do with "don't ask again", Claude Code puts a base URL from them back.
+  on("turn.step", async function* ($, e, next) {
+    if (last?.url && !(await usesBaseURL($, last.url))) {
+      await route($, "route");
+    }
+    return yield* next(e);
   });
 
   on("turn.complete", async ($, e, next) => {
@@ -215,7 +235,7 @@ export function register(on) {
 
   on("session.compact", async ($, e, next) => {
     const routing = await route($, "route");
-    return (await compact($, e, routing?.proxied ?? false)) ?? next(e);
+    return (await compact($, e, Boolean(routing?.url))) ?? next(e);
   });
 
   on("tool.check", { tool: ["Bash", "mcp__gobstopper__search", "mcp__gobstopper__show"] }, async ($, e, next) => {
