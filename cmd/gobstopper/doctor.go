@@ -65,28 +65,28 @@ func (a *app) examine(cmd *cobra.Command, names []string) ([]doctor.Check, error
 		anyOn = anyOn || isOn
 	}
 	defer progress(cmd, "Checking the archive")()
-	own := []client.Fault{settingsFault(), archiveFault(cmd.Context())}
+	own := []client.Finding{examineSettings(), examineArchive(cmd.Context())}
 	if len(names) == 0 {
-		own = append(own, client.Fault{Name: "clients", Detail: "none is installed", Fix: "Install Claude Code, Codex or opencode."})
+		own = append(own, client.Finding{Name: "clients", Detail: "none is installed", Fix: "Install Claude Code, Codex or opencode."})
 	}
 	return append(checks, doctor.Checks("gobstopper", anyOn, own...)...), cmd.Context().Err()
 }
 
-func settingsFault() client.Fault {
+func examineSettings() client.Finding {
 	const name = "settings"
 	sources := config.Sources{}
 	settings, err := sources.Watch(func(error) {})
 	switch {
 	case err != nil:
-		return client.Fault{Name: name, Detail: err.Error(), Fix: "Correct the file. Until then no new cut is made, and no session is archived."}
+		return client.Finding{Name: name, Detail: err.Error(), Fix: "Correct the file. Until then no new cut is made, and no session is archived."}
 	case slices.ContainsFunc(config.Clients, func(c string) bool { return !settings.For(c).Policy.Enabled }):
-		return client.Fault{Name: name, Detail: "new cuts are disabled", Fix: "Run `gobstopper config enable`.", Harmless: true}
+		return client.Finding{Name: name, Detail: "new cuts are disabled", Fix: "Run `gobstopper config enable`.", Harmless: true}
 	}
-	return client.Fault{Name: name, Detail: "they can be read"}
+	return client.Finding{Name: name, Detail: "they can be read"}
 }
 
-// archiveFault checks the user's own archive, and does not create one.
-func archiveFault(ctx context.Context) client.Fault {
+// examineArchive checks the user's own archive, and does not create one.
+func examineArchive(ctx context.Context) client.Finding {
 	const name = "archive"
 	var report archive.Report
 	err := withArchive(ctx, changeArchive, func(store *archive.Archive) (err error) {
@@ -95,13 +95,13 @@ func archiveFault(ctx context.Context) client.Fault {
 	})
 	switch {
 	case errors.Is(err, archive.ErrNoArchive):
-		return client.Fault{Name: name, Detail: "there is none yet"}
+		return client.Finding{Name: name, Detail: "there is none yet"}
 	case err != nil:
-		return client.Fault{Name: name, Detail: err.Error(), Fix: "See that its folder can be written, or run `gobstopper archive repair`."}
+		return client.Finding{Name: name, Detail: err.Error(), Fix: "See that its folder can be written, or run `gobstopper archive repair`."}
 	case len(report.Problems) > 0:
-		return client.Fault{Name: name, Detail: report.Problems[0].Message, Fix: "Run `gobstopper archive check`, which says what is affected and how to mend it."}
+		return client.Finding{Name: name, Detail: report.Problems[0].Message, Fix: "Run `gobstopper archive check`, which says what is affected and how to mend it."}
 	}
-	return client.Fault{Name: name, Detail: termtext.Plural(report.Snapshots, "snapshot") + " and " + termtext.Plural(report.Cuts, "cut") + " read back whole"}
+	return client.Finding{Name: name, Detail: termtext.Plural(report.Snapshots, "snapshot") + " and " + termtext.Plural(report.Cuts, "cut") + " read back whole"}
 }
 
 func printChecks(w io.Writer, checks []doctor.Check) {

@@ -69,7 +69,7 @@ func (s claudeSetup) On(ctx context.Context, with Installation) (*Change, error)
 		change.proxies = []detached.Spec{{Client: "claude", Gateway: config.route().gateway}}
 		change.Notes = append(change.Notes, config.proxyNotes()...)
 	}
-	change.Notes = append(change.Notes, asNotes(s.loadingFaults(ctx, config))...)
+	change.Notes = append(change.Notes, asNotes(s.examineLoading(ctx, config))...)
 	return change, nil
 }
 

@@ -78,7 +78,7 @@ func TestClaudeHasNoProxyWhereOneWouldLoseSomething(t *testing.T) {
 	}
 }
 
-func TestClaudesUsualFaults(t *testing.T) {
+func TestClaudesUsualFindings(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"base URL": {".claude/settings.json": `{"env":{"ANTHROPIC_BASE_URL":"http://127.0.0.1:1"}}`},
 		"settings": {".claude/settings.json": `{"enabledPlugins":{"gobstopper@skills-dir":false}}`},

@@ -53,12 +53,12 @@ func (s codexSetup) On(ctx context.Context, with Installation) (*Change, error) 
 		return nil, err
 	}
 	change := &Change{program: with.Program, Notes: config.routeNotes(with.Mode)}
-	change.Notes = append(change.Notes, asNotes([]Fault{s.version(ctx)})...)
+	change.Notes = append(change.Notes, asNotes([]Finding{s.version(ctx)})...)
 	if len(record.Routes) > 0 {
 		record.Function = config.shellFunction(ctx, with.Program)
 	}
 	record.NewTable = record.Function != "" && !tomledit.Has(plain, codexShellTable...) && tomledit.CanInsertTable(plain, codexShellTable...)
-	change.Notes = append(change.Notes, asNotes([]Fault{config.shellFault(record, with.Program)})...)
+	change.Notes = append(change.Notes, asNotes([]Finding{config.examineShell(record, with.Program)})...)
 	edited := file.doc
 	if !record.isIntactIn(file.settings, with.Program) {
 		edited = record.addTo(plain, with.Program)

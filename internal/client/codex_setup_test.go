@@ -42,7 +42,7 @@ func (f *fixture) make(change *Change, err error) *Change {
 
 // faultsOf lists the names of a client's faults, leaving out that of its stand-in's version.
 func (f *fixture) faultsOf(name string) (names []string) {
-	for _, fault := range f.setup(name).Faults(f.Context()) {
+	for _, fault := range f.setup(name).Examine(f.Context()) {
 		if fault.Fix != "" && !fault.Harmless && fault.Name != "version" {
 			names = append(names, fault.Name)
 		}
@@ -234,7 +234,7 @@ func TestCodexGetsNoProxyThatItCouldNotReach(t *testing.T) {
 	}
 }
 
-func TestAShellThatIsDeniedTheFunctionIsAFault(t *testing.T) {
+func TestAShellThatIsDeniedTheFunctionIsAFinding(t *testing.T) {
 	f := newFixture(t, map[string]string{codexSettings: "shell_environment_policy.include_only = ['PATH']\n"})
 	f.on("codex", ProxyUnlessPolicy)
 	if faults := f.faultsOf("codex"); !slices.Equal(faults, []string{"shell"}) {

@@ -29,8 +29,8 @@ func (c *codexConfig) shellFunction(ctx context.Context, program string) string 
 	return "() { " + command + ` "$@"; }`
 }
 
-// shellFault looks for what keeps the function from the agent's shell, if that needs it.
-func (c *codexConfig) shellFault(record codexRecord, program string) Fault {
+// examineShell looks for what keeps the function from the agent's shell, if that needs it.
+func (c *codexConfig) examineShell(record codexRecord, program string) Finding {
 	const name = "shell"
 	passes := len(c.onlyVariables) == 0 || slices.ContainsFunc(c.onlyVariables, func(pattern string) bool {
 		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(shellFunctionVariable)) // a bad pattern matches nothing
@@ -39,7 +39,7 @@ func (c *codexConfig) shellFault(record codexRecord, program string) Fault {
 	if record.Function == "" || passes && filepath.Base(c.loginShell()) == "bash" {
 		return sound(name, "the agent's shell finds gobstopper")
 	}
-	return Fault{
+	return Finding{
 		Name: name, Detail: "the agent's shell does not find gobstopper, so it can't follow a marker",
 		Fix: "Add " + filepath.Dir(program) + " to your login shell's PATH. " + onAgain("codex", record.Mode),
 	}

@@ -64,7 +64,7 @@ func (s opencodeSetup) obstacle(ctx context.Context, mode Mode) string {
 	if _, err := os.Stat(s.pluginPackage()); err != nil {
 		return "It has not yet fetched its package for plugins, and a plugin would make each start wait for that"
 	}
-	if version := s.versionFault(ctx, "opencode", opencodeTested, "Run `opencode upgrade`."); version.Fix != "" {
+	if version := s.examineVersion(ctx, "opencode", opencodeTested, "Run `opencode upgrade`."); version.Fix != "" {
 		return version.Detail
 	}
 	return ""
@@ -82,11 +82,11 @@ func (s opencodeSetup) Off() (*Change, error) {
 	return change, nil
 }
 
-func (s opencodeSetup) Faults(ctx context.Context) []Fault {
-	faults := []Fault{s.versionFault(ctx, "opencode", opencodeTested, "Run `opencode upgrade`.")}
+func (s opencodeSetup) Examine(ctx context.Context) []Finding {
+	findings := []Finding{s.examineVersion(ctx, "opencode", opencodeTested, "Run `opencode upgrade`.")}
 	with, _ := s.Installed() // the caller has reported it if that fails
 	if with == nil {
-		return faults
+		return findings
 	}
-	return append(faults, programFault("opencode", *with), pathFault(s.env.get("PATH"), with.Program))
+	return append(findings, examineProgram("opencode", *with), examinePath(s.env.get("PATH"), with.Program))
 }

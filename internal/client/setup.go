@@ -57,8 +57,8 @@ type Setup interface {
 	Installed() (*Installation, error)
 	On(ctx context.Context, with Installation) (*Change, error)
 	Off() (*Change, error)
-	// Faults looks for what would keep the client from working, without starting a session.
-	Faults(ctx context.Context) []Fault
+	// Examine looks for what would keep the client from working, without starting a session.
+	Examine(ctx context.Context) []Finding
 	// Rehearse turns a copy of the client's set-up on, in a scratch folder.
 	Rehearse(ctx context.Context, r Rehearsal) (*Trial, error)
 }

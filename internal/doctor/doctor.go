@@ -27,31 +27,31 @@ type Check struct {
 func Examine(ctx context.Context, name string, setup client.Setup, self string) (checks []Check, isOn bool) {
 	installed, err := setup.Installed()
 	if err != nil { // it may well be on
-		return Checks(name, true, client.Fault{Name: "settings", Detail: err.Error(), Fix: "Correct the file."}), true
+		return Checks(name, true, client.Finding{Name: "settings", Detail: err.Error(), Fix: "Correct the file."}), true
 	}
 	isOn = installed != nil
-	faults := []client.Fault{{Name: "on", Detail: "yes"}}
+	findings := []client.Finding{{Name: "on", Detail: "yes"}}
 	if !isOn {
-		faults[0] = client.Fault{Name: "on", Detail: "no", Fix: "Run `gobstopper on " + name + "`."}
+		findings[0] = client.Finding{Name: "on", Detail: "no", Fix: "Run `gobstopper on " + name + "`."}
 		installed = &client.Installation{Program: self}
 	}
-	found := setup.Faults(ctx)
-	faults = append(faults, found...)
+	found := setup.Examine(ctx)
+	findings = append(findings, found...)
 	_, notOnPath := exec.LookPath(name)
 	switch {
-	case slices.ContainsFunc(found, func(f client.Fault) bool { return f.Fix != "" && !f.Harmless }):
+	case slices.ContainsFunc(found, func(f client.Finding) bool { return f.Fix != "" && !f.Harmless }):
 	case notOnPath != nil:
-		faults = append(faults, client.Fault{Name: "session", Detail: "none was tried, since " + name + " is not on the PATH"})
+		findings = append(findings, client.Finding{Name: "session", Detail: "none was tried, since " + name + " is not on the PATH"})
 	default:
-		faults = append(faults, trySession(ctx, name, setup, *installed)...)
+		findings = append(findings, trySession(ctx, name, setup, *installed)...)
 	}
-	return Checks(name, isOn, faults...), isOn
+	return Checks(name, isOn, findings...), isOn
 }
 
 // Checks reports what was found of a client, or of gobstopper itself.
-func Checks(name string, isOn bool, faults ...client.Fault) []Check {
+func Checks(name string, isOn bool, findings ...client.Finding) []Check {
 	var checks []Check
-	for _, f := range faults {
+	for _, f := range findings {
 		ok := f.Fix == ""
 		checks = append(checks, Check{Client: name, Name: f.Name, OK: ok, Detail: f.Detail, Fix: f.Fix, Fatal: isOn && !ok && !f.Harmless})
 	}

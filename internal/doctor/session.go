@@ -35,28 +35,28 @@ type session struct {
 }
 
 // trySession runs a client from end to end. It stops at the first fault, since each step rests on the one before.
-func trySession(ctx context.Context, name string, setup client.Setup, with client.Installation) []client.Fault {
+func trySession(ctx context.Context, name string, setup client.Setup, with client.Installation) []client.Finding {
 	scratch, err := os.MkdirTemp("", "gobstopper-doctor-")
 	if err != nil {
-		return []client.Fault{{Name: "session", Detail: err.Error(), Fix: "Make room for temporary files."}}
+		return []client.Finding{{Name: "session", Detail: err.Error(), Fix: "Make room for temporary files."}}
 	}
 	defer removeScratch(scratch)
 	s := &session{name: name, scratch: scratch}
 	err = s.run(ctx, setup, with)
 	switch {
 	case errors.Is(err, client.ErrNoTrial):
-		return []client.Fault{{Name: "session", Detail: err.Error()}}
+		return []client.Finding{{Name: "session", Detail: err.Error()}}
 	case err != nil:
-		return []client.Fault{{Name: "session", Detail: err.Error(), Fix: s.fallback()}}
+		return []client.Finding{{Name: "session", Detail: err.Error(), Fix: s.fallback()}}
 	}
-	var faults []client.Fault
+	var findings []client.Finding
 	for _, check := range s.checks() {
-		faults = append(faults, check(ctx))
-		if faults[len(faults)-1].Fix != "" {
+		findings = append(findings, check(ctx))
+		if findings[len(findings)-1].Fix != "" {
 			break
 		}
 	}
-	return faults
+	return findings
 }
 
 // removeScratch first gives the session's proxy and archiver the moment that they take to end, or they would write there again.
@@ -110,8 +110,8 @@ func lastLine(text string) string {
 }
 
 // checks are those that apply to the session. Without a proxy, only Claude Code can be cut.
-func (s *session) checks() []func(context.Context) client.Fault {
-	var checks []func(context.Context) client.Fault
+func (s *session) checks() []func(context.Context) client.Finding {
+	var checks []func(context.Context) client.Finding
 	if s.trial.Proxied {
 		checks = append(checks, s.routed)
 	}
@@ -126,7 +126,7 @@ func (s *session) fallback() string {
 	return fmt.Sprintf("Update %[1]s and gobstopper, and run `gobstopper on %[1]s`. If that does not help, run `gobstopper off %[1]s` and use `gobstopper run -- %[1]s`.", s.name)
 }
 
-func (s *session) routed(ctx context.Context) client.Fault {
+func (s *session) routed(ctx context.Context) client.Finding {
 	const name = "routed"
 	err := s.awaitArchive(ctx, func(store *archive.Archive) error {
 		summaries, err := live.StoredSummaries(ctx, store, nil)
@@ -136,36 +136,36 @@ func (s *session) routed(ctx context.Context) client.Fault {
 		return err
 	})
 	if err != nil {
-		return client.Fault{Name: name, Detail: "the requests of a test session went past the proxy", Fix: s.fallback()}
+		return client.Finding{Name: name, Detail: "the requests of a test session went past the proxy", Fix: s.fallback()}
 	}
-	return client.Fault{Name: name, Detail: fmt.Sprintf("all %d requests of a test session went through a proxy", len(s.requests))}
+	return client.Finding{Name: name, Detail: fmt.Sprintf("all %d requests of a test session went through a proxy", len(s.requests))}
 }
 
 func (s *session) last() standin.Request { return s.requests[len(s.requests)-1] }
 
-func (s *session) cut(context.Context) client.Fault {
+func (s *session) cut(context.Context) client.Finding {
 	const name = "cut"
 	switch {
 	case markersCommand(s.last()) == "":
-		return client.Fault{Name: name, Detail: "old output was not replaced; the last tool call gave: " + lastLine(lastResult(s.last())), Fix: s.fallback()}
+		return client.Finding{Name: name, Detail: "old output was not replaced; the last tool call gave: " + lastLine(lastResult(s.last())), Fix: s.fallback()}
 	case s.trial.Proxied:
-		return client.Fault{Name: name, Detail: "old output was replaced by markers"}
+		return client.Finding{Name: name, Detail: "old output was replaced by markers"}
 	}
-	return client.Fault{Name: name, Detail: "markers took the place of a summary"}
+	return client.Finding{Name: name, Detail: "markers took the place of a summary"}
 }
 
-func (s *session) followed(context.Context) client.Fault {
+func (s *session) followed(context.Context) client.Finding {
 	const name = "marker"
 	if !followedMarker(s.last()) {
-		return client.Fault{
+		return client.Finding{
 			Name: name, Detail: "the agent's `gobstopper show` gave: " + lastLine(lastResult(s.last())),
 			Fix: "Put gobstopper on your login shell's PATH, before any other program of that name, and run `gobstopper on " + s.name + "`.",
 		}
 	}
-	return client.Fault{Name: name, Detail: "the agent got an output back, with no approval"}
+	return client.Finding{Name: name, Detail: "the agent got an output back, with no approval"}
 }
 
-func (s *session) archived(ctx context.Context) client.Fault {
+func (s *session) archived(ctx context.Context) client.Finding {
 	const name = "archive"
 	keepsSessions := s.name != "opencode"
 	err := s.awaitArchive(ctx, func(store *archive.Archive) error {
@@ -182,11 +182,11 @@ func (s *session) archived(ctx context.Context) client.Fault {
 	})
 	switch {
 	case err != nil:
-		return client.Fault{Name: name, Detail: err.Error(), Fix: s.fallback()}
+		return client.Finding{Name: name, Detail: err.Error(), Fix: s.fallback()}
 	case keepsSessions:
-		return client.Fault{Name: name, Detail: "the test session was archived, and reads back whole"}
+		return client.Finding{Name: name, Detail: "the test session was archived, and reads back whole"}
 	}
-	return client.Fault{Name: name, Detail: "what was cut reads back whole"}
+	return client.Finding{Name: name, Detail: "what was cut reads back whole"}
 }
 
 // awaitArchive repeats a test of the scratch archive until it passes, since other processes are still writing there.

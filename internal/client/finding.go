@@ -16,8 +16,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/proxy"
 )
 
-// Fault is the result of one look at a client's set-up.
-type Fault struct {
+// Finding is the result of one look at a client's set-up.
+type Finding struct {
 	Name, Detail string
 	// Fix says how to mend the fault. It is "" if there is none to mend.
 	Fix string
@@ -25,16 +25,16 @@ type Fault struct {
 	Harmless bool
 }
 
-func sound(name, format string, args ...any) Fault {
-	return Fault{Name: name, Detail: fmt.Sprintf(format, args...)}
+func sound(name, format string, args ...any) Finding {
+	return Finding{Name: name, Detail: fmt.Sprintf(format, args...)}
 }
 
 // asNotes puts the faults that were found into words for `on`.
-func asNotes(faults []Fault) []string {
+func asNotes(findings []Finding) []string {
 	var notes []string
-	for _, fault := range faults {
-		if fault.Fix != "" {
-			notes = append(notes, "warning: "+fault.Detail+". "+fault.Fix)
+	for _, finding := range findings {
+		if finding.Fix != "" {
+			notes = append(notes, "warning: "+finding.Detail+". "+finding.Fix)
 		}
 	}
 	return notes
@@ -45,20 +45,20 @@ func onAgain(client string, mode Mode) string {
 	return "Run `" + strings.TrimSpace("gobstopper on "+client+" "+string(mode)) + "`."
 }
 
-// programFault looks for the gobstopper that a client is set to start.
-func programFault(client string, with Installation) Fault {
+// examineProgram looks for the gobstopper that a client is set to start.
+func examineProgram(client string, with Installation) Finding {
 	const name = "program"
 	if _, err := exec.LookPath(with.Program); err != nil {
-		return Fault{Name: name, Detail: with.Program + " has been moved or deleted", Fix: onAgain(client, with.Mode)}
+		return Finding{Name: name, Detail: with.Program + " has been moved or deleted", Fix: onAgain(client, with.Mode)}
 	}
 	if self, err := LastingPath(); err == nil && !isSameFile(self, with.Program) {
-		return Fault{Name: name, Detail: "the client starts " + with.Program + ", which is not this gobstopper", Fix: onAgain(client, with.Mode), Harmless: true}
+		return Finding{Name: name, Detail: "the client starts " + with.Program + ", which is not this gobstopper", Fix: onAgain(client, with.Mode), Harmless: true}
 	}
 	return sound(name, "%s", with.Program)
 }
 
-// versionFault asks a client for its version, which must be at least the oldest that works.
-func (in invocation) versionFault(ctx context.Context, client, oldest, update string) Fault {
+// examineVersion asks a client for its version, which must be at least the oldest that works.
+func (in invocation) examineVersion(ctx context.Context, client, oldest, update string) Finding {
 	const name = "version"
 	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
@@ -77,9 +77,9 @@ func (in invocation) versionFault(ctx context.Context, client, oldest, update st
 	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(string(printed))
 	switch {
 	case err != nil || version == "":
-		return Fault{Name: name, Detail: "`" + client + " --version` gives no version", Fix: "Install " + client + " again."}
+		return Finding{Name: name, Detail: "`" + client + " --version` gives no version", Fix: "Install " + client + " again."}
 	case slices.Compare(versionNumbers(version), versionNumbers(oldest)) < 0:
-		return Fault{Name: name, Detail: fmt.Sprintf("%s %s is too old: it takes %s or later", client, version, oldest), Fix: update}
+		return Finding{Name: name, Detail: fmt.Sprintf("%s %s is too old: it takes %s or later", client, version, oldest), Fix: update}
 	}
 	return sound(name, "%s", version)
 }
@@ -93,20 +93,20 @@ func versionNumbers(version string) []int {
 	return numbers
 }
 
-// gatewayFault looks for a base URL that leads to a closed port on this machine. A gateway elsewhere is not contacted.
-func gatewayFault(ctx context.Context, setting, gateway string) Fault {
+// examineGateway looks for a base URL that leads to a closed port on this machine. A gateway elsewhere is not contacted.
+func examineGateway(ctx context.Context, setting, gateway string) Finding {
 	const name = "base URL"
 	if gateway == "" {
 		return sound(name, "the provider's own")
 	}
 	if !isWebURL(gateway) {
-		return Fault{Name: name, Detail: setting + " is not an http or https URL", Fix: "Correct it, or take it out."}
+		return Finding{Name: name, Detail: setting + " is not an http or https URL", Fix: "Correct it, or take it out."}
 	}
 	u, _ := url.Parse(gateway) // it is a URL
 	if proxy.CheckAddress(u.Host) == nil {
 		connection, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", u.Host)
 		if err != nil {
-			return Fault{Name: name, Detail: setting + " names " + u.Host + ", where nothing listens", Fix: "Start the gateway that it stands for, or take that base URL out."}
+			return Finding{Name: name, Detail: setting + " names " + u.Host + ", where nothing listens", Fix: "Start the gateway that it stands for, or take that base URL out."}
 		}
 		_ = connection.Close() // nothing was sent
 	}
