@@ -13,7 +13,7 @@ import (
 )
 
 // opencodeTested is the oldest opencode that the plugin is known to work with.
-const opencodeTested = "1.18.0"
+const opencodeTested = "1.18.33"
 
 // opencodeSetup turns opencode on with one file in its folder of plugins, which starts proxies for each process.
 type opencodeSetup struct{ invocation }
