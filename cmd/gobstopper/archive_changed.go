@@ -2,25 +2,18 @@ package main
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
-	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/process"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -63,10 +56,6 @@ func (a *app) archiveChangedCommand() *cobra.Command {
 
 // archivedClients are those of [client.Names] whose sessions can be read.
 var archivedClients = []string{"claude", "codex"}
-
-func (a *app) setupOf(name string) client.Setup {
-	return client.SetupOf(name, append(os.Environ(), a.homeVariables()...))
-}
 
 // archivesUnasked reports whether a client is on, and the settings let its sessions be archived.
 func (a *app) archivesUnasked(name string) (bool, error) {
@@ -134,54 +123,4 @@ func (a *app) archiveUnasked(ctx context.Context, entries []session.Entry) (unre
 		return nil
 	})
 	return unread, err
-}
-
-// archiveMark is a file beside the archive that says up to what time one client's sessions have been archived.
-type archiveMark string
-
-func (a *app) archiveMark(name string) (archiveMark, error) {
-	dir, err := archive.DefaultDir()
-	sum := sha256.Sum256([]byte(fileio.Absolute(a.setupOf(name).Dir())))
-	return archiveMark(filepath.Join(dir, fmt.Sprintf("%s-%x.archived", name, sum[:4]))), err
-}
-
-// lock makes the processes that would archive the same sessions take turns.
-func (m archiveMark) lock(ctx context.Context) (unlock func(), err error) {
-	if err := os.MkdirAll(filepath.Dir(string(m)), 0o700); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, archiverPatience)
-	defer cancel()
-	lock := flock.New(string(m))
-	_, err = lock.TryLockContext(ctx, 50*time.Millisecond)
-	return func() { _ = lock.Close() }, err // the lock ends with the process in any case
-}
-
-// time is that of the file. Locking creates one that is missing, so sessions from before that are not taken.
-func (m archiveMark) time(otherwise time.Time) time.Time {
-	info, err := os.Stat(string(m))
-	if err != nil {
-		return otherwise
-	}
-	return info.ModTime()
-}
-
-func (m archiveMark) set(at time.Time) error {
-	const tick = 20 * time.Millisecond // a file system's clock may lag by this much
-	return os.Chtimes(string(m), time.Time{}, at.Add(-tick))
-}
-
-func (m archiveMark) clear() error {
-	if err := os.Remove(string(m)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// logToRunLog is for a command that nobody watches.
-func logToRunLog(cmd *cobra.Command, format string, args ...any) {
-	if file, err := openRunLog(cmd, ""); err == nil {
-		log.New(safeWriter{file}, fmt.Sprintf("[%d] ", os.Getpid()), log.LstdFlags).Printf(format, args...)
-		_ = file.Close() // it is not buffered
-	}
 }

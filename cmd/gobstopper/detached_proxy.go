@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -48,7 +47,7 @@ func (a *app) serveDetached(cmd *cobra.Command, flags *proxyFlags, spec detached
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	owners := detached.NewOwners(ctx, spec)
-	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
+	options.Log.SetPrefix(runLogPrefix())
 	options.Client = spec.Client
 	options.Dir = spec.Dir
 	options.Name = spec.Name()

@@ -74,12 +74,11 @@ func (a *app) examine(cmd *cobra.Command, names []string) ([]doctor.Check, error
 
 func examineSettings() client.Finding {
 	const name = "settings"
-	sources := config.Sources{}
-	settings, err := sources.Watch(func(error) {})
+	settings, err := config.Sources{}.EveryClient()
 	switch {
 	case err != nil:
 		return client.Finding{Name: name, Detail: err.Error(), Fix: "Correct the file. Until then no new cut is made, and no session is archived."}
-	case slices.ContainsFunc(config.Clients, func(c string) bool { return !settings.For(c).Policy.Enabled }):
+	case slices.ContainsFunc(config.Clients, func(c string) bool { return !settings[c].Policy.Enabled }):
 		return client.Finding{Name: name, Detail: "new cuts are disabled", Fix: "Run `gobstopper config enable`.", Harmless: true}
 	}
 	return client.Finding{Name: name, Detail: "they can be read"}

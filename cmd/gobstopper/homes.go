@@ -1,8 +1,11 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
@@ -64,4 +67,9 @@ func (a *app) homeVariables() []string {
 		variables = append(variables, "CODEX_HOME="+fileio.Absolute(a.homes.Codex))
 	}
 	return variables
+}
+
+// setupOf is a client's set-up in the folder that the flags and the environment choose.
+func (a *app) setupOf(name string) client.Setup {
+	return client.SetupOf(name, append(os.Environ(), a.homeVariables()...))
 }

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
@@ -40,15 +38,7 @@ func (m *mod) status() error {
 
 // summaryOf joins what the archive and the running proxy know of a session.
 func (m *mod) summaryOf(session string, running []live.Summary) (live.Summary, error) {
-	ctx := briefly(m.cmd.Context())
-	all := running
-	err := withArchive(ctx, readArchive, func(store *archive.Archive) (err error) {
-		all, err = live.StoredSummaries(ctx, store, running)
-		return err
-	})
-	if errors.Is(err, archive.ErrNoArchive) {
-		err = nil
-	}
+	all, err := storedSummaries(briefly(m.cmd.Context()), running)
 	if i := slices.IndexFunc(all, func(s live.Summary) bool { return s.Client == "claude" && s.Session == session }); i >= 0 {
 		return all[i], err
 	}

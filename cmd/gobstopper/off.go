@@ -7,10 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/config"
-	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -76,7 +74,7 @@ func (a *app) nameOutgrownSessions(cmd *cobra.Command, clients []string) {
 	done := progress(cmd, "Measuring the sessions that were cut")
 	outgrown, err := a.outgrownSessions(cmd, clients)
 	done()
-	if err != nil && !errors.Is(err, archive.ErrNoArchive) {
+	if err != nil {
 		notice(cmd, "warning: not every session could be measured: %v", err)
 	}
 	if len(outgrown) == 0 {
@@ -96,26 +94,22 @@ type outgrownSession struct {
 }
 
 func (a *app) outgrownSessions(cmd *cobra.Command, clients []string) ([]outgrownSession, error) {
-	var summaries []live.Summary
-	ctx := briefly(cmd.Context())
-	err := withArchive(ctx, readArchive, func(store *archive.Archive) (err error) {
-		summaries, err = live.StoredSummaries(ctx, store, nil)
-		return err
-	})
+	summaries, err := storedSummaries(briefly(cmd.Context()), nil)
 	proxied := map[string]bool{}
 	for _, s := range summaries {
 		proxied[s.Session] = s.Requests > 0
 	}
-	settings := config.Sources{}.WatchLeniently(func(error) {})
+	watched := config.Sources{}.WatchLeniently(func(error) {})
 	var outgrown []outgrownSession
 	for _, name := range clients {
+		settings := watched.For(name)
 		entries, findErr := a.homes.FindOf(name)
 		err = errors.Join(err, findErr)
 		for _, entry := range entries {
 			if !proxied[entry.ID] {
 				continue
 			}
-			found, measureErr := a.measureWhole(entry, settings.For(name))
+			found, measureErr := a.measureWhole(entry, settings)
 			err = errors.Join(err, measureErr)
 			outgrown = append(outgrown, found...)
 		}

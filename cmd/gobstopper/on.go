@@ -30,14 +30,15 @@ func (a *app) onCommand() *cobra.Command {
 	mode := addModeFlags(cmd)
 	offerHomeFlags(cmd, a.claudeHome(), a.codexHome())
 	cmd.RunE = func(cmd *cobra.Command, names []string) error {
-		if _, err := (config.Sources{}).Watch(nil); err != nil {
+		settings, err := config.Sources{}.EveryClient()
+		if err != nil {
 			return badSettings(err)
 		}
 		program, err := client.LastingPath()
 		if err != nil {
 			return err
 		}
-		return a.turnOn(cmd, a.chosenClients(names), client.Installation{Program: program, Mode: mode()}, *dryRun)
+		return a.turnOn(cmd, a.chosenClients(names), client.Installation{Program: program, Mode: mode()}, settings[""], *dryRun)
 	}
 	return cmd
 }
@@ -79,7 +80,7 @@ func (a *app) chosenClients(names []string) []string {
 }
 
 // turnOn goes on past a client that can't be turned on.
-func (a *app) turnOn(cmd *cobra.Command, names []string, with client.Installation, dryRun bool) error {
+func (a *app) turnOn(cmd *cobra.Command, names []string, with client.Installation, settings config.Settings, dryRun bool) error {
 	if len(names) == 0 {
 		notice(cmd, "None of %s is installed, so nothing was changed.", strings.Join(client.Names, ", "))
 		return nil
@@ -98,7 +99,7 @@ func (a *app) turnOn(cmd *cobra.Command, names []string, with client.Installatio
 		}
 	}
 	if len(turnedOn) > 0 {
-		printAfterOn(cmd, turnedOn, dryRun)
+		printAfterOn(cmd, turnedOn, settings, dryRun)
 	}
 	a.nameOutgrownSessions(cmd, lostProxy)
 	return errors.Join(failures...)
@@ -142,14 +143,9 @@ func printChange(w io.Writer, heading string, change *client.Change) {
 	fmt.Fprintln(w)
 }
 
-func printAfterOn(cmd *cobra.Command, names []string, dryRun bool) {
+func printAfterOn(cmd *cobra.Command, names []string, settings config.Settings, dryRun bool) {
 	w := cmd.OutOrStdout()
 	sources := config.Sources{}
-	layers, err := sources.Load()
-	if err != nil {
-		return
-	}
-	settings, _ := layers.For("") // it was checked at the start
 	dir, _ := archive.DefaultDir()
 	switch {
 	case !slices.ContainsFunc(names, func(name string) bool { return slices.Contains(archivedClients, name) }):
@@ -164,7 +160,7 @@ func printAfterOn(cmd *cobra.Command, names []string, dryRun bool) {
 		return
 	}
 	fmt.Fprintln(w, "`gobstopper doctor` tests the set-up. `gobstopper off` undoes it; run that before you remove gobstopper.")
-	err = withArchive(briefly(cmd.Context()), openArchive, func(*archive.Archive) error { return nil })
+	err := withArchive(briefly(cmd.Context()), openArchive, func(*archive.Archive) error { return nil })
 	if err != nil && !errors.Is(err, archive.ErrBusy) {
 		notice(cmd, "warning: nothing is cut or archived until the archive can be written: %v", err)
 	}

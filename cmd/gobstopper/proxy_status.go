@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -47,13 +45,9 @@ func proxyStatusCommand() *cobra.Command {
 		}
 		report := proxyReport{
 			Listen: *address, Running: err == nil, Started: status.Started, Shadow: status.Shadow, Totals: status.Totals,
-			Conversations: append([]live.Summary{}, status.Conversations...),
 		}
-		err = withArchive(cmd.Context(), readArchive, func(store *archive.Archive) (err error) {
-			report.Conversations, err = live.StoredSummaries(cmd.Context(), store, status.Conversations)
-			return err
-		})
-		if err != nil && !errors.Is(err, archive.ErrNoArchive) {
+		report.Conversations, err = storedSummaries(cmd.Context(), status.Conversations)
+		if err != nil {
 			notice(cmd, "warning: %v", err)
 		}
 		if more := len(report.Conversations) - newest; more > 0 && !*all {

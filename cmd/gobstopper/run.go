@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -76,7 +75,7 @@ func runClient(cmd *cobra.Command, flags *proxyFlags, launch client.Options, log
 	}
 	defer done()
 	log.SetOutput(logFile) // nothing may print over the client's screen
-	options.Log.SetPrefix(fmt.Sprintf("[%d] ", os.Getpid()))
+	options.Log.SetPrefix(runLogPrefix())
 	options.Client = client.NameOf(launch.Argv[0])
 	options.Dir, _ = os.Getwd() // without it, the directory is taken from the requests
 	proxies := newRunProxies(cmd, options)
@@ -145,36 +144,4 @@ func runSummary(totals proxy.Totals, shadow bool, logPath string) []string {
 		lines = append(lines, fmt.Sprintf("warning: the proxy logged %s in %s", termtext.Plural(totals.Notices, "notice"), logPath))
 	}
 	return lines
-}
-
-// openRunLog opens the log that was asked for, or else the usual one, which the client can do without.
-func openRunLog(cmd *cobra.Command, path string) (*os.File, error) {
-	const mode = os.O_WRONLY | os.O_APPEND | os.O_CREATE
-	if path != "" {
-		return os.OpenFile(path, mode, 0o600)
-	}
-	path, err := usualRunLog()
-	if err == nil {
-		var file *os.File
-		file, err = os.OpenFile(path, mode, 0o600)
-		if err == nil {
-			return file, nil
-		}
-	}
-	notice(cmd, "warning: this run has no log: %v", err)
-	return os.OpenFile(os.DevNull, os.O_WRONLY, 0)
-}
-
-// usualRunLog returns the path of the log that all runs share, having set a large one aside.
-func usualRunLog() (string, error) {
-	const large = 8 << 20
-	dir, err := archive.DefaultDir()
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, "run.log")
-	if info, err := os.Stat(path); err == nil && info.Size() > large {
-		_ = os.Rename(path, path+".1") // another run has it open, or was first
-	}
-	return path, os.MkdirAll(dir, 0o700)
 }

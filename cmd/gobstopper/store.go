@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/live"
 )
 
 // openArchive opens the archive for writing, and creates it if need be.
@@ -74,4 +75,18 @@ func changeArchive(ctx context.Context) (*archive.Archive, error) {
 // briefly is the context for work that can be done without the archive, and so waits only a little for a lock on it.
 func briefly(ctx context.Context) context.Context {
 	return archive.WaitUntil(ctx, time.Now().Add(2*time.Second))
+}
+
+// storedSummaries joins the conversations in the archive, if there is one, to those of a running proxy.
+// With an error it still lists what it could read.
+func storedSummaries(ctx context.Context, running []live.Summary) ([]live.Summary, error) {
+	all := append([]live.Summary{}, running...)
+	err := withArchive(ctx, readArchive, func(store *archive.Archive) (err error) {
+		all, err = live.StoredSummaries(ctx, store, running)
+		return err
+	})
+	if errors.Is(err, archive.ErrNoArchive) {
+		return all, nil
+	}
+	return all, err
 }

@@ -19,7 +19,7 @@ type Live struct {
 // Watch reads the sources, which must be in range for every client. If they later go bad, the last
 // good settings stay in effect and warn is told, once for each fault.
 func (s Sources) Watch(warn func(error)) (*Live, error) {
-	good, err := s.everyClient()
+	good, err := s.EveryClient()
 	return &Live{sources: s, warn: warn, good: good}, err
 }
 
@@ -33,19 +33,11 @@ func (s Sources) WatchLeniently(warn func(error)) *Live {
 	return &Live{sources: s, warn: warn, good: map[string]Settings{"": cautious}}
 }
 
-func (s Sources) everyClient() (map[string]Settings, error) {
-	layers, err := s.Load()
-	if err != nil {
-		return nil, err
-	}
-	return layers.EveryClient()
-}
-
 // For reads the files again, and returns the settings for a client.
 func (l *Live) For(client string) Settings {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	switch fresh, err := l.sources.everyClient(); {
+	switch fresh, err := l.sources.EveryClient(); {
 	case err == nil:
 		l.good = fresh
 		l.lastErr = ""

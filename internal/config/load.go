@@ -80,6 +80,15 @@ func (s Sources) Load() (*Layers, error) {
 	return nil, err
 }
 
+// EveryClient reads the sources once, and returns the settings for each of Clients.
+func (s Sources) EveryClient() (map[string]Settings, error) {
+	layers, err := s.Load()
+	if err != nil {
+		return nil, err
+	}
+	return layers.EveryClient()
+}
+
 // For returns the settings in effect for a client: "claude", "codex", or anything else for none in particular.
 func (l *Layers) For(client string) (Settings, error) {
 	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.overrides))
