@@ -155,3 +155,21 @@ func TestOpencodeRoutesOnlyWhatAProxyCanStandInFor(t *testing.T) {
 		t.Errorf("the gateways are %q", got)
 	}
 }
+
+func TestAMovedBinaryIsAFault(t *testing.T) {
+	for _, name := range []string{"claude", "codex"} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, nil)
+			f.on(name, NeverProxy)
+			if faults := f.faultsOf(name); faults != nil {
+				t.Fatalf("before the move, the faults are %q", faults)
+			}
+			if err := os.Rename(filepath.Join(f.home, "bin/gobstopper"), filepath.Join(f.home, "gobstopper")); err != nil {
+				t.Fatal(err)
+			}
+			if faults := f.faultsOf(name); !slices.Equal(faults, []string{"program"}) {
+				t.Errorf("the faults are %q", faults)
+			}
+		})
+	}
+}
