@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // claudeManagedDir holds the settings that an administrator has put on this machine.
@@ -26,9 +27,10 @@ func managedDir(unix, macOS, windows string) string {
 // claudeConfig is what Claude Code will read as it starts. Each list of settings has the weakest first.
 type claudeConfig struct {
 	env environment
-	// dir is Claude Code's own folder, and state its .claude.json.
-	dir   string
-	state object
+	// dir is Claude Code's own folder.
+	dir string
+	// state gives its .claude.json, which may be large and so is read only when it is needed.
+	state func() object
 	// own are the settings of the user and of the project, and last those of --settings. They win over the environment.
 	own []object
 	// managed are the administrator's, which win over all.
@@ -42,7 +44,8 @@ type claudeConfig struct {
 func (in invocation) claudeEnvironment() *claudeConfig {
 	return &claudeConfig{
 		env: in.env, managed: readClaudeManaged(),
-		dir: in.home("CLAUDE_CONFIG_DIR", ".claude"), state: readObject(in.home("CLAUDE_CONFIG_DIR", ""), ".claude.json"),
+		dir:   in.home("CLAUDE_CONFIG_DIR", ".claude"),
+		state: sync.OnceValue(func() object { return readObject(in.home("CLAUDE_CONFIG_DIR", ""), ".claude.json") }),
 	}
 }
 
@@ -53,7 +56,7 @@ func (in invocation) claudeConfig() (*claudeConfig, error) {
 	}
 	c := in.claudeEnvironment()
 	c.flag = flag
-	c.own = []object{c.state}
+	c.own = []object{c.state()}
 
 	sources := []string{"user", "project", "local"}
 	if chosen := in.args.last("--setting-sources"); chosen.end > 0 {
@@ -71,7 +74,7 @@ func (in invocation) claudeConfig() (*claudeConfig, error) {
 		project = append(project, readObject(dir, ".claude", "settings.local.json"), readObject(repositoryOf(dir), ".claude", "settings.local.json"))
 	}
 	// A repository must not be able to have the user's key sent to a host of its choice before it is trusted.
-	if in.args.has("-p", "--print") || trusts(c.state.member("projects"), dir) {
+	if in.args.has("-p", "--print") || trusts(c.state().member("projects"), dir) {
 		c.own = append(c.own, project...)
 	} else if dir != in.home("", "") {
 		c.untrusted = project

@@ -62,7 +62,7 @@ func (s claudeSetup) examinePlugin(with Installation) Finding {
 func examinePath(path, program string) Finding {
 	const name = "PATH"
 	first := firstOnPath(path)
-	if first == "" || isSameFile(first, program) || isLauncherOf(first, program) {
+	if first == "" || startsProgram(first, program) {
 		return sound(name, "the agent's `gobstopper` is that program")
 	}
 	return Finding{Name: name, Detail: "the agent's `gobstopper` would be " + first, Fix: "Put " + filepath.Dir(program) + " before it on your PATH, or remove it."}

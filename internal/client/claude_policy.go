@@ -26,7 +26,7 @@ func (c *claudeConfig) losesManagedSettings() bool {
 func (c *claudeConfig) plan() string {
 	plan := c.variable("CLAUDE_CODE_SUBSCRIPTION_TYPE") // it goes with a token in the environment
 	if plan == "" {
-		c.state.get(&plan, "oauthAccount", "organizationType")
+		c.state().get(&plan, "oauthAccount", "organizationType")
 	}
 	if plan == "" {
 		readObject(c.dir, ".credentials.json").get(&plan, "claudeAiOauth", "subscriptionType")

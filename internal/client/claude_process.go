@@ -141,8 +141,13 @@ func (p Process) ApprovesClaudeCall(call ClaudeToolCall, self string) bool {
 	}
 	_, onlyReads := call.approvedLine()
 	first := firstOnPath(environment(p.Env).get("PATH"))
-	isOurs := first == "" || filepath.IsAbs(first) && (isSameFile(first, self) || isLauncherOf(first, self))
+	isOurs := first == "" || filepath.IsAbs(first) && startsProgram(first, self)
 	return onlyReads && isOurs
+}
+
+// startsProgram reports whether the file at path is a program, or the launcher for it.
+func startsProgram(path, program string) bool {
+	return isSameFile(path, program) || isLauncherOf(path, program)
 }
 
 func isLauncherOf(path, program string) bool {

@@ -26,12 +26,14 @@ func claudePlugin(dir string, settings plugin.Settings) folder {
 	return folder{dir: dir, files: files, label: plugin.ClaudeSettings, trigger: plugin.ClaudeManifest}
 }
 
+func (s claudeSetup) pluginDir() string { return filepath.Join(s.Dir(), "skills", programName) }
+
 func (s claudeSetup) plugin(with Installation) folder {
-	return claudePlugin(filepath.Join(s.Dir(), "skills", programName), plugin.Settings{Program: with.Program, Flags: with.Mode.flags()})
+	return claudePlugin(s.pluginDir(), plugin.Settings{Program: with.Program, Flags: with.Mode.flags()})
 }
 
 func (s claudeSetup) Installed() (*Installation, error) {
-	return installedPlugin(s.plugin(Installation{}).path(plugin.ClaudeSettings))
+	return installedPlugin(filepath.Join(s.pluginDir(), plugin.ClaudeSettings))
 }
 
 // installedPlugin reads the file that has a plugin's settings. It returns nil if there is none.

@@ -29,11 +29,7 @@ func (l *Launch) wireCodex(context.Context) error {
 		if err != nil {
 			return fmt.Errorf("provider %q: %w", id, err)
 		}
-		if id == builtInProvider {
-			set("openai_base_url", base)
-		} else {
-			set("model_providers."+id+".base_url", base)
-		}
+		set(strings.Join(codexRoute{Provider: id}.key(), "."), base)
 	}
 	if reason := config.bypass(config.provider); reason != "" {
 		l.warnOfBypass(reason)

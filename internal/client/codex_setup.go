@@ -215,14 +215,15 @@ func (r codexRoute) destination() string {
 // Off also mends a file that can't be read only because a later line of the user's clashes with one of ours.
 func (s codexSetup) Off() (*Change, error) {
 	file, err := readCodexFile(s.Dir())
-	if err != nil && (file.doc == nil || file.check(file.withoutOurs()) != nil) {
+	plain := file.withoutOurs()
+	unreadable := file.check(plain)
+	if err != nil && (file.doc == nil || unreadable != nil) {
 		return nil, err
 	}
 	var record codexRecord
 	if file.record != nil {
 		record = *file.record
 	}
-	plain := file.withoutOurs()
 	_, err = os.Stat(codexBackup(s.Dir()))
 	hasBackup := err == nil
 	change := &Change{write: func() error {
@@ -244,5 +245,5 @@ func (s codexSetup) Off() (*Change, error) {
 	if hasBackup {
 		change.stepf("Remove %s.", codexBackup(s.Dir()))
 	}
-	return change, file.check(plain)
+	return change, unreadable
 }

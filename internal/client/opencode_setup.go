@@ -64,7 +64,7 @@ func (s opencodeSetup) obstacle(ctx context.Context, mode Mode) string {
 	if _, err := os.Stat(s.pluginPackage()); err != nil {
 		return "It has not yet fetched its package for plugins, and a plugin would make each start wait for that"
 	}
-	if version := s.examineVersion(ctx, "opencode", opencodeTested, "Run `opencode upgrade`."); version.Fix != "" {
+	if version := s.version(ctx); version.Fix != "" {
 		return version.Detail
 	}
 	return ""
@@ -82,8 +82,12 @@ func (s opencodeSetup) Off() (*Change, error) {
 	return change, nil
 }
 
+func (s opencodeSetup) version(ctx context.Context) Finding {
+	return s.examineVersion(ctx, "opencode", opencodeTested, "Run `opencode upgrade`.")
+}
+
 func (s opencodeSetup) Examine(ctx context.Context) []Finding {
-	findings := []Finding{s.examineVersion(ctx, "opencode", opencodeTested, "Run `opencode upgrade`.")}
+	findings := []Finding{s.version(ctx)}
 	with, _ := s.Installed() // the caller has reported it if that fails
 	if with == nil {
 		return findings

@@ -92,6 +92,9 @@ func sharedParts(a, b []string) int {
 // isUnder reports whether the entry has this key, or lies in the table that has it.
 func (e entry) isUnder(key []string) bool { return sharedParts(e.key, key) == len(key) }
 
+// encloses reports whether the entry is an inline table in which this key would lie.
+func (e entry) encloses(key []string) bool { return e.isTable && sharedParts(e.key, key) == len(e.key) }
+
 // reach says how many tables deep a key would be, if it were written next to the entry. It is -1 if it can't be written there.
 func (e entry) reach(key []string) int {
 	table := e.key

@@ -62,7 +62,7 @@ func SetWithComment(doc []byte, value, comment string, key ...string) []byte {
 		return insertLine(doc, len(doc), assignment(key, value)+comment)
 	case !found:
 		return insertLine(doc, aboveComments(doc, lineStart(doc, entries[0].start)), assignment(key, value)+comment)
-	case last.isTable && sharedParts(last.key, key) == len(last.key): // it is empty, or one of its members would be last
+	case last.encloses(key): // it is empty, or one of its members would be last
 		return splice(doc, last.value+1, last.value+1, assignment(key[len(last.key):], value))
 	case last.isInline:
 		return splice(doc, last.end, last.end, ", "+assignment(key[last.depth:], value))
@@ -75,7 +75,7 @@ func lastNeighbour(entries []entry, key []string) (last entry, found bool) {
 	deepest := 0
 	for _, e := range entries {
 		reach := e.reach(key)
-		if reach >= 0 && e.isTable && sharedParts(e.key, key) == len(e.key) {
+		if reach >= 0 && e.encloses(key) {
 			reach = len(e.key)
 		}
 		if reach >= deepest {
@@ -100,7 +100,7 @@ func AddTable(doc []byte, key ...string) []byte {
 // and none of the tables around the new one is an inline table.
 func CanInsertTable(doc []byte, key ...string) bool {
 	entries := outline(doc)
-	isAround := func(e entry) bool { return e.isTable && sharedParts(e.key, key) == len(e.key) }
+	isAround := func(e entry) bool { return e.encloses(key) }
 	return slices.ContainsFunc(entries, func(e entry) bool { return e.isHeader }) && !slices.ContainsFunc(entries, isAround)
 }
 

@@ -22,7 +22,7 @@ type Owners struct {
 	count int
 }
 
-// NewOwners starts with the spec's owner.
+// NewOwners starts with two: the spec's owner, and its time of standby.
 func NewOwners(ctx context.Context, spec Spec) *Owners {
 	o := &Owners{name: spec.Name(), count: 2}
 	o.ctx, o.stop = context.WithCancel(ctx)
