@@ -183,6 +183,12 @@ const watchMilliseconds = 5000;
 /** For how long the route from the session's start serves a prompt, such as one from the command line. */
 const freshMilliseconds = 250;
 
+/** How long a change of a settings file waits during a turn, for a request that has checked its route to leave. */
+const leaveMilliseconds = 500;
+
+/** How long new requests wait from that same moment, so that the change has been applied when they check theirs. */
+const pauseMilliseconds = leaveMilliseconds + 250;
+
 /** @param {import("claude-code").On} on */
 export function register(on) {
   /** @type {Set<string>} The turns that are under way, a subagent's too. */
@@ -190,6 +196,7 @@ export function register(on) {
   /** @type {import("claude-code").Timer | undefined} */
   let watch;
   let startedAt = 0;
+  let pausedUntil = 0;
 
   on("session.start", async ($, e, next) => {
     if (await route($, "start")) {
@@ -217,10 +224,24 @@ export function register(on) {
 
   // Whenever its settings change, as they do with "don't ask again", Claude Code puts a base URL from them back.
   on("turn.step", async function* ($, e, next) {
+    const pause = Math.min(pausedUntil - Date.now(), pauseMilliseconds);
+    if (pause > 0) {
+      await $.clock.sleep(pause);
+    }
     if (last?.url && !(await usesBaseURL($, last.url))) {
       await route($, "route");
     }
     return yield* next(e);
+  });
+
+  // A changed file is applied once this hook returns. That must not be between a step's check and its request.
+  on("classic.ConfigChange", async ($, e, next) => {
+    const result = await next(e);
+    if (last?.url && turns.size > 0) {
+      pausedUntil = Date.now() + pauseMilliseconds;
+      await $.clock.sleep(leaveMilliseconds);
+    }
+    return result;
   });
 
   on("turn.complete", async ($, e, next) => {
