@@ -66,6 +66,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/zeebo/xxh3
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         # The parts.
         format:
@@ -197,6 +198,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/client/wording
             - github.com/gobstopper/gobstopper/internal/content
             - github.com/gobstopper/gobstopper/internal/engine
+            - github.com/gobstopper/gobstopper/internal/format/thinking
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live
@@ -217,6 +219,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/format/wire
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live$
+            - github.com/gobstopper/gobstopper/internal/plan/prices
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/andybalholm/brotli
             - github.com/klauspost/compress
@@ -227,6 +230,7 @@ linters:
             - $gostd
             - github.com/gobstopper/gobstopper/internal/admit$
             - github.com/gobstopper/gobstopper/internal/archive
+            - github.com/gobstopper/gobstopper/internal/client/wording
             - github.com/gobstopper/gobstopper/internal/content
             - github.com/gobstopper/gobstopper/internal/engine
             - github.com/gobstopper/gobstopper/internal/fileio

@@ -16,6 +16,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/process"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/erase"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -114,7 +115,7 @@ func (a *app) archiveUnasked(ctx context.Context, entries []session.Entry) (unre
 				unread = errors.Join(unread, err)
 				continue
 			}
-			_, err = s.ArchiveUnasked(patient(), store)
+			err = erase.ArchiveUnasked(patient(), store, s)
 			s.Close()
 			if err != nil {
 				return fmt.Errorf("%s: %w", entry.Path, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/erase"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -64,7 +65,7 @@ func (a *app) addNamedByHook(ctx context.Context, cmd *cobra.Command) error {
 	}
 	defer s.Close()
 	return withArchive(ctx, openArchive, func(store *archive.Archive) error {
-		if _, err := s.ArchiveUnasked(ctx, store); err != nil {
+		if err := erase.ArchiveUnasked(ctx, store, s); err != nil {
 			return fmt.Errorf("%s: %w", s.Path, err)
 		}
 		return nil

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
-	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/session/search"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
@@ -115,96 +111,4 @@ func (a *app) retention(olderThan string) (keep archive.Retention, err error) {
 		return saved[id] || path != "" && !errors.Is(err, fs.ErrNotExist)
 	}
 	return keep, nil
-}
-
-func archiveForgetCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "forget SESSION",
-		Short: "Erase a session from the archive",
-		Long: "Removes every snapshot and cut of the session and overwrites their bytes, even if markers still point at\n" +
-			"them. SESSION may also be the id of one of its snapshots. The client's own files are not touched.",
-		Example: "gobstopper archive forget 5a3b1e00",
-		Args:    oneSession,
-	}
-	asJSON := addJSONFlag(cmd)
-	yes := cmd.Flags().BoolP("yes", "y", false, "do not ask first on a terminal")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withArchive(cmd.Context(), changeArchive, func(store *archive.Archive) error {
-			target, err := findSession(cmd, store, args[0])
-			if errors.Is(err, archive.ErrNotFound) {
-				return errors.Join(err, finishForget(cmd, store))
-			}
-			if err != nil {
-				return err
-			}
-			if !*yes {
-				agreed := confirm(cmd, "Erase session "+cmp.Or(target.ID, target.Path)+" from the archive for good?")
-				if !agreed {
-					return errors.New("nothing was removed")
-				}
-			}
-			cacheErr := catalog.Forget(catalog.CachePath(), target.Is) // first, since the session's name may not outlive an interruption
-			done := progress(cmd, "Erasing")
-			forgotten, err := store.Forget(cmd.Context(), *target)
-			done()
-			if err != nil {
-				return err
-			}
-			notices := forgetWarnings(forgotten)
-			for _, path := range store.Leftovers() {
-				notices = append(notices, "warning: "+path+", which a repair left, may still hold the session; delete it to erase that too")
-			}
-			if cacheErr != nil {
-				notices = append(notices, "warning: its title may still be in list's cache; delete that file: "+cacheErr.Error())
-			}
-			return reportRemoval(cmd, forgotten.Removal, true, *asJSON, notices...)
-		})
-	}
-	return cmd
-}
-
-// finishForget is for a name that stands for nothing, as it may once a forget has been interrupted.
-func finishForget(cmd *cobra.Command, store *archive.Archive) error {
-	done := progress(cmd, "Erasing")
-	finished, err := store.FinishForget(cmd.Context())
-	done()
-	if finished && err == nil {
-		notice(cmd, "An earlier forget had been interrupted. It is now finished.")
-	}
-	return err
-}
-
-// confirm asks a person at a terminal. A script is not asked.
-func confirm(cmd *cobra.Command, question string) bool {
-	if !isTerminal(os.Stdin) || !isTerminal(cmd.ErrOrStderr()) {
-		return true
-	}
-	fmt.Fprint(cmd.ErrOrStderr(), termtext.Line(question), " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of input is a no
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case text := <-answer:
-		return text == "y" || text == "yes"
-	case <-cmd.Context().Done():
-		return false
-	}
-}
-
-func forgetWarnings(f archive.Forgotten) (notices []string) {
-	for _, c := range f.Copies {
-		notices = append(notices, "warning: the markers in the copy "+c.Path+" can no longer be resolved")
-	}
-	if f.Cuts > 0 {
-		notices = append(notices, "warning: the proxy's cuts are gone too. If the session is resumed it sends its whole history, which may not fit the model's window")
-	}
-	for _, s := range f.Related {
-		text := "warning: session " + cmp.Or(s.Session, s.Path) + " repeats part of it and is still in the archive; forget it too to erase that part"
-		if !slices.Contains(notices, text) {
-			notices = append(notices, text)
-		}
-	}
-	return notices
 }

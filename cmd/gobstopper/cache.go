@@ -21,7 +21,7 @@ type cacheReport struct {
 // unless thinking is withheld with it.
 func (p *planReport) addCacheStatus(table prices.Table, now time.Time) {
 	before := max(p.Before, plan.Measure(&p.session.Segment).Tokens) // elide's count leaves out the fixed prompt
-	w := plan.CacheAt(&p.session.Segment, table.For(p.session.Meta.Model), now, before, before-p.Before+p.After)
+	w := plan.CacheAt(&p.session.Segment, table.For(prices.SessionUse(p.session.Format, p.session.Index)), now, before, before-p.Before+p.After)
 	p.CacheExpires = w.Expires
 	switch {
 	case p.Elided == 0 && (p.compaction.Summary() == "" || p.compaction.Withheld == 0):

@@ -55,7 +55,7 @@ func (a *app) serveDetached(cmd *cobra.Command, flags *proxyFlags, spec detached
 	proxies := newRunProxies(cmd, options)
 	defer proxies.stop()
 
-	route := client.Route{API: client.OpenAI, Gateway: spec.Gateway}
+	route := client.Route{API: client.OpenAI, Gateway: spec.Gateway, Window: client.WindowOf(spec.Client, spec.Scope)}
 	if spec.Client == "claude" {
 		route.API = client.Anthropic
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/client"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -124,7 +125,7 @@ func (a *app) measureWhole(entry session.Entry, settings config.Settings) ([]out
 		return nil, err
 	}
 	defer s.Close()
-	pricing := settings.Models.For(s.Meta.Model)
+	pricing := settings.Models.For(prices.SessionUse(s.Format, s.Index))
 	count := plan.Measure(&s.Segment)
 	if pricing.Window == 0 || count.Reported || count.Tokens < pricing.Near() { // a size that was reported has fitted
 		return nil, nil

@@ -15,16 +15,18 @@ import (
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
-const replayAssumptions = "Estimates: the agent acts as recorded and fetches nothing again; cost is in plain input tokens at list cache prices."
+const replayAssumptions = "Estimates: the agent acts as recorded, but fetches an output again before each edit that a cut left blind. " +
+	"Cost is in plain input tokens at list cache prices."
 
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay SESSION...",
 		Short: "Estimate what the proxy would have saved on recorded sessions",
 		Long: "Runs the proxy's planner over each recorded request in turn, and compares no cuts, elide and auto.\n" +
-			"Nothing is sent or written. Recall is the share of the names that the agent took from earlier tool\n" +
-			"output, in the 20 steps after a cut, that were still in its prompt.",
-		Example: "gobstopper replay latest\n\n# Every session on this machine, allowing cuts inside a turn\ngobstopper replay --all --mid-turn",
+			"Nothing is sent or written. The saving is net of blind edits: those whose old text a cut had taken, so that\n" +
+			"the agent would have had to fetch it again. Recall is the share of the names that the agent took from earlier\n" +
+			"tool output, in the 20 steps after a cut, that were still in its prompt.",
+		Example: "gobstopper replay latest\n\n# Every session on this machine, with no cut inside a turn\ngobstopper replay --all --mid-turn=false",
 	}
 	flags := addPolicyFlags(cmd, judgeFlags...)
 	asJSON := addJSONFlag(cmd)
@@ -154,30 +156,30 @@ func (r *replayReport) print(w io.Writer) error {
 		heading = termtext.Line(cmp.Or(s.Title, s.Path)) + " (" + s.Client + ")"
 		details = cutRows(s.Cuts)
 	}
+	t := r.Total
+	fmt.Fprintf(w, "%s, %s\n", heading, termtext.Plural(t.Requests, "request"))
+	if err := printTable(w, [][]string{
+		{"", "NET", "GROSS", "BLIND EDITS", "CUTS", "RECALL", "PEAK", "SENT", "NET COST"},
+		figureRow("auto", t.Auto, t), figureRow("elide", t.Elide, t), figureRow("no cuts", t.None, t),
+	}); err != nil {
+		return err
+	}
 	if len(details) > 1 {
+		fmt.Fprintln(w)
 		if err := printTable(w, details); err != nil {
 			return err
 		}
-		fmt.Fprintln(w)
-	}
-	fmt.Fprintf(w, "%s, %s\n", heading, termtext.Plural(r.Total.Requests, "request"))
-	t := r.Total
-	if err := printTable(w, [][]string{
-		{"", "TOKENS SENT", "PEAK", "INPUT COST", "CHANGE", "CUTS", "RECALL"},
-		figureRow("no cuts", t.None, t.None), figureRow("elide", t.Elide, t.None), figureRow("auto", t.Auto, t.None),
-	}); err != nil {
-		return err
 	}
 	_, err := fmt.Fprintf(w, "\n%s\n", r.Assumptions)
 	return err
 }
 
 func (r *replayReport) sessionRows() [][]string {
-	rows := [][]string{{"ID", "CLIENT", "PEAK", "ELIDE", "AUTO", "TITLE"}}
+	rows := [][]string{{"ID", "CLIENT", "PEAK", "AUTO, NET", "ELIDE, NET", "TITLE"}}
 	for _, s := range r.Sessions {
 		rows = append(rows, []string{
 			fmt.Sprintf("%.13s", cmp.Or(s.ID, "-")), s.Client, termtext.Count(s.None.Peak),
-			costChange(s.Elide, s.None), costChange(s.Auto, s.None), termtext.Fit(cmp.Or(s.Title, "(untitled)"), 28),
+			costChange(s.Auto.NetCost, s.None.Cost), costChange(s.Elide.NetCost, s.None.Cost), termtext.Fit(cmp.Or(s.Title, "(untitled)"), 28),
 		})
 	}
 	return rows
@@ -191,20 +193,27 @@ func cutRows(cuts []replay.Cut) [][]string {
 	return rows
 }
 
-func figureRow(name string, f, none replay.Figures) []string {
+func figureRow(name string, f replay.Figures, all replay.Comparison) []string {
+	blind := "-"
+	if f.Cuts > 0 {
+		blind = fmt.Sprintf("%d of %d", f.BlindEdits, all.Edits)
+	}
 	recall := "-"
 	if f.Recall.Needed > 0 {
 		recall = fmt.Sprintf("%d%% of %d", 100*f.Recall.Visible/f.Recall.Needed, f.Recall.Needed)
 	}
-	return []string{name, termtext.Count(f.Tokens), termtext.Count(f.Peak), termtext.Count(f.Cost), costChange(f, none), fmt.Sprint(f.Cuts), recall}
+	return []string{
+		name, costChange(f.NetCost, all.None.Cost), costChange(f.Cost, all.None.Cost), blind, fmt.Sprint(f.Cuts), recall,
+		termtext.Count(f.Peak), termtext.Count(f.Tokens), termtext.Count(f.NetCost),
+	}
 }
 
 // costChange says in words whether the cuts saved or lost, so that a sign can't be misread.
-func costChange(f, none replay.Figures) string {
-	if f.Cost == none.Cost || none.Cost == 0 {
+func costChange(cost, uncut int64) string {
+	if cost == uncut || uncut == 0 {
 		return "-"
 	}
-	change := 100 * float64(f.Cost-none.Cost) / float64(none.Cost)
+	change := 100 * float64(cost-uncut) / float64(uncut)
 	if change > 0 {
 		return fmt.Sprintf("%.1f%% DEARER", change)
 	}

@@ -60,6 +60,7 @@ func (r *runProxies) serveAt(address string, route client.Route) (string, error)
 		return "", err
 	}
 	options := r.options
+	options.Window = route.Window
 	options.ClientsBaseURL = r.keepsGateway(route)
 	if options.ClientsBaseURL {
 		ownChatGPT := r.cmd.Flags().Changed("chatgpt-upstream") && !route.Unused

@@ -24,6 +24,9 @@ func (f *settingFlag) Set(text string) error {
 func (f *settingFlag) String() string { return strings.Trim(f.standard, `"[]`) }
 
 func (f *settingFlag) Type() string {
+	if f.key.Switch {
+		return "bool"
+	}
 	switch f.standard[0] {
 	case '"':
 		return "string"

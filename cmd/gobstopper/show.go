@@ -20,7 +20,8 @@ func (*app) showCommand() *cobra.Command {
 		Use:   "show REF",
 		Short: "Print an archived output or record",
 		Long: "Prints the output that a marker stands for, or what `gobstopper search` found. In a pipe the text is exact;\n" +
-			"on a terminal its control characters are made harmless.",
+			"on a terminal its control characters are made harmless. With --lines, an output that Codex wrapped in JSON is\n" +
+			"read as the text inside it.",
 		Example: "gobstopper show 3f2a9c1d0b7e4a55\n\n# Part of a long output\ngobstopper show 3f2a9c1d0b7e4a55 --lines 200:260\n\n" +
 			"# Save a screenshot\ngobstopper show 3f2a9c1d0b7e4a55 --image shot.png",
 		Args: oneArgument("one REF, from a marker or from `gobstopper search`"),
@@ -49,6 +50,7 @@ func (*app) showCommand() *cobra.Command {
 		}
 		return withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
 			output, err := store.Resolve(cmd.Context(), args[0])
+			output.Text = request.Source(output.Text)
 			switch {
 			case err != nil:
 				return err
@@ -113,8 +115,11 @@ func printOutput(cmd *cobra.Command, ref string, output content.Output, request 
 // nextPageCommand repeats a request from another offset. The ref has been resolved, so it holds nothing that a shell would act on.
 func nextPageCommand(ref string, request page.Request, offset int) string {
 	command := "gobstopper show " + ref
-	if request.Lines.Last > 0 { // the offset is already past the first line
+	switch { // the offset is already past the first line
+	case request.Lines.Last > 0:
 		command += fmt.Sprintf(" --lines :%d", request.Lines.Last)
+	case request.Lines.First > 0: // it is an offset in the text that has those lines
+		command += " --lines 1:"
 	}
 	if request.MaxBytes > 0 {
 		command += fmt.Sprintf(" --max-bytes %d", request.MaxBytes)

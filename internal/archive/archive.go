@@ -36,7 +36,7 @@ var (
 	ErrDamaged = errors.New("the archive is damaged")
 	// ErrCorrupt is an ErrDamaged in the database's own structure, which [Repair] mends.
 	ErrCorrupt = fmt.Errorf("%w: this file was cut short or overwritten; `gobstopper archive repair` saves what can still be read, and deletes nothing", ErrDamaged)
-	// ErrErased is an ErrNotFound for an output that Forget removed.
+	// ErrErased is an ErrNotFound for an output or a session that was erased.
 	ErrErased error = erasedError{}
 	// ErrBusy reports that the time to wait ran out while another process had the archive locked.
 	ErrBusy = errors.New("the archive is busy")

@@ -212,7 +212,9 @@ func (a *Archive) hasOriginals(ctx context.Context, cut *Cut) (bool, error) {
 		chunkHashes = append(chunkHashes, c.hash)
 	}
 	for _, r := range cut.Results {
-		outputHashes = append(outputHashes, r.Hash)
+		if !r.Erased {
+			outputHashes = append(outputHashes, r.Hash)
+		}
 	}
 	hasChunks, err := a.hasAll(ctx, `chunks`, chunkHashes)
 	if err != nil || !hasChunks {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -70,6 +71,8 @@ type CutResult struct {
 	Marker string `json:"marker"`
 	// Length is the size of the output's value in the cut's file.
 	Length int64 `json:"length"`
+	// Erased is set if that value has been overwritten, and the marker has lost its outline.
+	Erased bool `json:"erased,omitzero"`
 }
 
 // ResultOf describes an original as a cut's record does.
@@ -86,18 +89,8 @@ type Restoration struct {
 
 // AddCut stores a cut with its originals, whose spans are in doc, in one transaction, and counts as a
 // use of the conversation. It fills in the cut's ID, Stored, Name, Results and File, and At if that is zero.
+// It fails with [ErrErased] if the session or any of the outputs is barred.
 func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original) (Cut, error) {
-	return a.addCut(ctx, cut, doc, originals, nil)
-}
-
-// RestoreCut is AddCut for a cut that the archive has lost, with those of its originals that are at hand.
-// It fails with [ErrErased] if the user had any of the cut's outputs erased.
-func (a *Archive) RestoreCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original) (Cut, error) {
-	return a.addCut(ctx, cut, doc, originals, cut.Results)
-}
-
-// addCut stores nothing if one of the outputs in unlessErased was erased.
-func (a *Archive) addCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original, unlessErased []CutResult) (Cut, error) {
 	if cut.At.IsZero() {
 		cut.At = time.Now()
 	}
@@ -115,8 +108,12 @@ func (a *Archive) addCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 	}
 	cut.File = list.file()
 	err = a.write(ctx, func(tx *sql.Tx) error {
-		if err := refuseErased(tx, unlessErased); err != nil {
+		barred, err := a.within(tx).isBarred(ctx, cut.bars())
+		if err != nil {
 			return err
+		}
+		if barred {
+			return fmt.Errorf("what is to be stored was %w", ErrErased)
 		}
 		if err := w.flush(tx); err != nil {
 			return err
@@ -124,6 +121,15 @@ func (a *Archive) addCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 		return insertCut(tx, &cut, list)
 	})
 	return cut, err
+}
+
+// bars are those that would keep a cut out of the archive.
+func (c *Cut) bars() []Bar {
+	bars := sessionBars(c.Conversation.Session, "")
+	for _, r := range c.Results {
+		bars = append(bars, outputBars(r.Call, r.Hash, r.Bare)...)
+	}
+	return bars
 }
 
 func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
@@ -138,6 +144,13 @@ func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	if err := insertOutputs(tx, file, cut.File, places); err != nil {
 		return err
 	}
+	if err := insertCutRecord(tx, cut); err != nil {
+		return err
+	}
+	return recordUse(tx, cut.Conversation, cut.At, []int64{cut.ID})
+}
+
+func insertCutRecord(tx *sql.Tx, cut *Cut) error {
 	record, hash, err := encodeRecord(cut)
 	if err != nil {
 		return err
@@ -153,7 +166,7 @@ func insertCut(tx *sql.Tx, cut *Cut, list chunkList) error {
 	}
 	cut.Stored = hash
 	cut.Name = cmp.Or(cut.Name, hash)
-	return recordUse(tx, cut.Conversation, cut.At, []int64{cut.ID})
+	return nil
 }
 
 // Spans says where each result's value lies in the cut's file.
@@ -219,9 +232,13 @@ func recordUse(tx *sql.Tx, c Conversation, at time.Time, cuts []int64) error {
 // ChangeState replaces a small value of the proxy's own for a conversation. No other writer comes between the value that
 // change is given, which is nil if it is missing or damaged, and the one that it returns.
 // It also records that the conversation was used and relies on these cuts, which may be those of the session that it was
-// forked from. Prune keeps a cut while any such conversation lives.
+// forked from. Prune keeps a cut while any such conversation lives. Of a session that is barred it stores nothing.
 func (a *Archive) ChangeState(ctx context.Context, c Conversation, at time.Time, change func(stored []byte) ([]byte, error), cuts ...int64) error {
 	return a.write(ctx, func(tx *sql.Tx) error {
+		barred, err := a.within(tx).isBarred(ctx, sessionBars(c.Session, ""))
+		if err != nil || barred {
+			return err
+		}
 		stored, err := a.within(tx).State(ctx, c)
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			return err

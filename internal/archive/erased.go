@@ -1,12 +1,15 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
-// The table erased has the hash of each output that Forget removed, so that it can be told from one that was lost.
+// The table erased has the hash of each output that was erased, so that it can be told from one that was lost.
 
 // erasedError is both ErrErased and ErrNotFound.
 type erasedError struct{}
@@ -26,20 +29,6 @@ func (a *Archive) whyMissing(ctx context.Context, ref string, low, high Hash) er
 		}
 	}
 	return fmt.Errorf("output %s is %w", ref, ErrNotFound)
-}
-
-// refuseErased fails with [ErrErased] if one of these outputs was erased.
-func refuseErased(tx *sql.Tx, results []CutResult) error {
-	for _, r := range results {
-		var erased bool
-		if err := tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM erased WHERE hash = ?)`, r.Hash[:]).Scan(&erased); err != nil {
-			return err
-		}
-		if erased {
-			return fmt.Errorf("output %s: %w", r.Hash, ErrErased)
-		}
-	}
-	return nil
 }
 
 func (a *Archive) anyErased(ctx context.Context) (found bool, err error) {
@@ -68,9 +57,34 @@ func (s *sweep) erasedOutputs() []Hash {
 	return erased
 }
 
-func markErased(tx *sql.Tx, output Hash) error {
-	_, err := tx.Exec(`INSERT OR IGNORE INTO erased (hash) VALUES (?)`, output[:])
+// markErased also bars the results that were that output.
+func (s *sweep) markErased(tx *sql.Tx, output Hash) error {
+	for _, call := range s.calls[output] {
+		if err := insertBar(tx, resultBar(call, output)); err != nil {
+			return err
+		}
+	}
+	return insertErased(tx, output)
+}
+
+func insertErased(tx *sql.Tx, hash Hash) error {
+	_, err := tx.Exec(`INSERT OR IGNORE INTO erased (hash) VALUES (?)`, hash[:])
 	return err
+}
+
+// nameBar records an id or a path by which an erased session was known. It bars nothing, and only explains an error.
+func nameBar(name string) Bar { return newBar("name", name) }
+
+// whyUnknown is the error for a name that stands for no session in the archive.
+func (a *Archive) whyUnknown(ctx context.Context, name string, notFound error) error {
+	if a.format < formatWithBars {
+		return notFound
+	}
+	erased, err := a.isBarred(ctx, []Bar{nameBar(name), nameBar(fileio.Absolute(name))})
+	if err != nil || !erased {
+		return cmp.Or(err, notFound)
+	}
+	return fmt.Errorf("the session behind %s was %w", name, ErrErased)
 }
 
 func unmarkIfStored(tx *sql.Tx, output Hash) error {

@@ -74,13 +74,20 @@ func (a *Archive) Find(ctx context.Context, name string) (Snapshot, error) {
 	for _, row := range rows {
 		entries = append(entries, candidate{kind: "snapshot", id: row.id, snapshot: row.id})
 		session := candidate{kind: "session", id: row.session, path: row.path, snapshot: row.id}
-		if s, _ := row.decode(); s.Subagent {
+		s, _ := row.decode()
+		for _, id := range s.Was {
+			entries = append(entries, candidate{kind: "snapshot", id: id, snapshot: row.id})
+		}
+		if s.Subagent {
 			subagents = append(subagents, session)
 		} else {
 			entries = append(entries, session)
 		}
 	}
 	entry, err := pick(name, append(entries, subagents...))
+	if errors.Is(err, ErrNotFound) {
+		err = a.whyUnknown(ctx, name, err)
+	}
 	if err != nil {
 		return Snapshot{}, err
 	}

@@ -2,6 +2,7 @@ package archive
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"time"
@@ -18,11 +19,16 @@ type Forgotten struct {
 }
 
 // Forget removes every snapshot and cut of a session, whatever points at them, and overwrites every trace of them in the file.
-// The outputs that go with them are [ErrErased] from then on.
-func (a *Archive) Forget(ctx context.Context, session Session) (Forgotten, error) {
+// The outputs that go with them are [ErrErased] from then on. The session is barred, and so are those outputs as the results
+// of its calls. The calls of its cuts are known, and results gives those of its snapshots.
+func (a *Archive) Forget(ctx context.Context, session Session, results ...CutResult) (Forgotten, error) {
+	if err := a.writeUnheld(ctx, func(tx *sql.Tx) error { return insertBar(tx, SessionBar(session)) }); err != nil {
+		return Forgotten{}, err
+	}
 	var f Forgotten
 	err := a.remove(ctx, func(v *inventory) *Removal {
 		f = forget(v, session)
+		f.noteCalls(results)
 		return f.Removal
 	})
 	if err != nil {
@@ -37,11 +43,22 @@ func (a *Archive) FinishForget(ctx context.Context) (bool, error) {
 	if err != nil || !unfinished {
 		return false, err
 	}
-	return true, a.remove(ctx, func(v *inventory) *Removal {
-		r := newRemoval()
-		r.complete(v)
-		return r
-	})
+	return true, a.remove(ctx, leftovers)
+}
+
+// leftovers chooses only what no record needs.
+func leftovers(v *inventory) *Removal {
+	r := newRemoval()
+	r.complete(v)
+	return r
+}
+
+func (r *Removal) noteCalls(results []CutResult) {
+	for _, result := range results {
+		if !slices.Contains(r.calls[result.Hash], result.Call) {
+			r.calls[result.Hash] = append(r.calls[result.Hash], result.Call)
+		}
+	}
 }
 
 // The table forgetting has a row from the start of a forget until a sweep, that one or a later, has scrubbed the file.
@@ -55,7 +72,19 @@ func (s *sweep) noteForgetting(ctx context.Context) error {
 	if !s.forgets {
 		return nil
 	}
-	return s.archive.exec(ctx, `INSERT INTO forgetting (began) VALUES (?)`, time.Now().UnixMilli())
+	return s.archive.write(ctx, func(tx *sql.Tx) error {
+		for _, name := range s.names {
+			if err := insertBar(tx, nameBar(name)); err != nil {
+				return err
+			}
+		}
+		return insertForgetting(tx)
+	})
+}
+
+func insertForgetting(tx *sql.Tx) error {
+	_, err := tx.Exec(`INSERT INTO forgetting (began) VALUES (?)`, time.Now().UnixMilli())
+	return err
 }
 
 func (s *sweep) finishForgetting(ctx context.Context) error {
@@ -72,10 +101,13 @@ func (s *sweep) finishForgetting(ctx context.Context) error {
 func forget(v *inventory, session Session) Forgotten {
 	f := Forgotten{Removal: newRemoval()}
 	f.forgets = true
+	f.calls = map[Hash][]string{}
+	f.names = []string{session.ID}
 	var others []Snapshot
 	for _, s := range v.snapshots {
 		if session.Is(s.Session, s.Path) {
 			f.Snapshots = append(f.Snapshots, s.Snapshot)
+			f.names = append(append(f.names, s.ID, s.Path), s.Was...)
 		} else {
 			others = append(others, s.Snapshot)
 		}
@@ -88,11 +120,13 @@ func forget(v *inventory, session Session) Forgotten {
 	for _, cut := range v.cuts {
 		if cut.damage == nil && session.Is(cut.Conversation.Session, "") {
 			f.forgottenCuts[cut.ID] = true
+			f.noteCalls(cut.Results)
 		}
 	}
 	for _, c := range v.copies {
 		if slices.ContainsFunc(f.Snapshots, func(s Snapshot) bool { return s.ID == c.Snapshot }) {
 			f.Copies = append(f.Copies, c)
+			f.names = append(f.names, c.ID, c.Path)
 		}
 	}
 	f.complete(v)

@@ -40,11 +40,18 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 	if err != nil {
 		return "", err
 	}
+	lifted, err := a.liftedBy(ctx, in, s)
+	if err != nil {
+		return "", err
+	}
 	// A small snapshot takes one transaction. The stamp is last, since it says that nothing is missing.
 	const outputsPerStep = 256
 	steps := []func(*sql.Tx) error{func(tx *sql.Tx) error { return k.insertSnapshot(tx, s, record, in) }}
 	for batch := range slices.Chunk(outputs, outputsPerStep) {
 		steps = append(steps, func(tx *sql.Tx) error { return k.listOutputs(tx, s, batch) })
+	}
+	for _, bar := range lifted {
+		steps = append(steps, func(tx *sql.Tx) error { return deleteBar(tx, bar) })
 	}
 	steps = append(steps, func(tx *sql.Tx) error { return insertStamp(tx, s.ID, in.Stamp) })
 	run := func(tx *sql.Tx, step func(*sql.Tx) error) error { return step(tx) }
@@ -79,7 +86,7 @@ type snapshotWriter struct {
 func (k *snapshotWriter) snapshot(ctx context.Context, in transcript.Snapshot) (*Snapshot, error) {
 	s := &Snapshot{
 		Client: in.Client, Format: in.Format, Session: in.Meta.ID, Title: in.Meta.Title, Dir: in.Meta.Dir,
-		Model: in.Meta.Model, Path: fileio.Absolute(in.Path), Subagent: in.Meta.Subagent, Updated: in.Meta.Updated.UTC(),
+		Model: in.Meta.Model, Path: fileio.Absolute(in.Path), Subagent: in.Meta.Subagent, Updated: in.Meta.Updated.UTC(), Erased: in.Erased,
 	}
 	if s.Updated.Year() < 0 || s.Updated.Year() > 9999 {
 		s.Updated = time.Time{} // RFC 3339 has no such year
@@ -135,6 +142,13 @@ func (k *snapshotWriter) file(ctx context.Context, doc transcript.Doc, last File
 }
 
 func (k *snapshotWriter) sideFile(ctx context.Context, side transcript.SideFile, last Snapshot) (File, error) {
+	var earlier File
+	if i := slices.IndexFunc(last.Side, func(f SideFile) bool { return f.Name == side.Name }); i >= 0 {
+		earlier = last.Side[i].File
+	}
+	if side.Path == "" {
+		return k.file(ctx, side.Content, earlier)
+	}
 	opened, err := os.Open(side.Path)
 	if err != nil {
 		return File{}, err
@@ -143,10 +157,6 @@ func (k *snapshotWriter) sideFile(ctx context.Context, side transcript.SideFile,
 	info, err := opened.Stat()
 	if err != nil {
 		return File{}, err
-	}
-	var earlier File
-	if i := slices.IndexFunc(last.Side, func(f SideFile) bool { return f.Name == side.Name }); i >= 0 {
-		earlier = last.Side[i].File
 	}
 	return k.file(ctx, transcript.Doc{ReaderAt: opened, Size: info.Size()}, earlier)
 }

@@ -24,6 +24,9 @@ func BytesRef(file Hash, s transcript.Span) string {
 
 var spanRef = regexp.MustCompile(`^([0-9a-f]{16})([:@])(\d{1,18})\+(\d{1,18})$`)
 
+// IsSpanRef reports whether a ref is from [ValueRef] or [BytesRef].
+func IsSpanRef(ref string) bool { return spanRef.MatchString(ref) }
+
 // Resolve returns what a ref stands for, whether it is from a marker, [ValueRef] or [BytesRef].
 func (a *Archive) Resolve(ctx context.Context, ref string) (Output, error) {
 	parts := spanRef.FindStringSubmatch(ref)
@@ -65,4 +68,18 @@ func (a *Archive) Resolve(ctx context.Context, ref string) (Output, error) {
 // Holders lists the files in which a marker's ref for this hash finds its output.
 func (a *Archive) Holders(ctx context.Context, output Hash) ([]Hash, error) {
 	return collect(ctx, a, scanOne[Hash], `SELECT f.hash FROM outputs o JOIN files f ON f.id = o.file WHERE o.hash = ?`, output[:])
+}
+
+// SpansIn lists where a file is known to hold any of these outputs.
+func (a *Archive) SpansIn(ctx context.Context, file Hash, outputs []Hash) (spans []transcript.Span, err error) {
+	for _, output := range outputs {
+		rows, err := a.outputRows(ctx, `WHERE o.hash = ? AND f.hash = ?`, output[:], file[:])
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			spans = append(spans, row.span)
+		}
+	}
+	return spans, nil
 }

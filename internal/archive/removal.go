@@ -28,6 +28,9 @@ type Removal struct {
 	// forgets is set for a forget, whose snapshots, conversations and forgottenCuts go whatever relies on them.
 	forgets       bool
 	forgottenCuts map[int64]bool
+	// calls gives the ids of the calls behind each of a forgotten session's outputs, and names are what it was known by.
+	calls map[Hash][]string
+	names []string
 }
 
 func newRemoval() *Removal {

@@ -140,9 +140,9 @@ func (r *Reopener) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, orig
 	return reopened(ctx, r, true, func(a *Archive) (Cut, error) { return a.AddCut(ctx, cut, doc, originals) })
 }
 
-// RestoreCut is [Archive.RestoreCut].
-func (r *Reopener) RestoreCut(ctx context.Context, cut Cut, doc transcript.Doc, originals []transcript.Original) (Cut, error) {
-	return reopened(ctx, r, true, func(a *Archive) (Cut, error) { return a.RestoreCut(ctx, cut, doc, originals) })
+// Bars is [Archive.Bars].
+func (r *Reopener) Bars(ctx context.Context) (Bars, error) {
+	return reopened(ctx, r, false, func(a *Archive) (Bars, error) { return a.Bars(ctx) })
 }
 
 // CutsSince is [Archive.CutsSince].

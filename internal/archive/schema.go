@@ -75,13 +75,18 @@ CREATE TABLE erased (
 CREATE TABLE forgetting (
 	began INTEGER NOT NULL
 );
-` + cutLookupSchema}
+` + cutLookupSchema, `
+CREATE TABLE bars (
+	bar BLOB PRIMARY KEY
+) WITHOUT ROWID;
+`}
 
-// These are the first formats that have the table erased, and the cuts' positions.
+// These are the first formats that have the table erased, the cuts' positions, and the table bars.
 // A reader does not migrate, so it may meet an earlier one.
 const (
 	formatWithErased    = 2
 	formatWithPositions = 2
+	formatWithBars      = 3
 )
 
 // version reads the format's version, which is 0 for an empty database.

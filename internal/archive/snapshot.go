@@ -33,6 +33,9 @@ type Snapshot struct {
 	Source File       `json:"source"`
 	Doc    File       `json:"doc"`
 	Side   []SideFile `json:"side,omitzero"`
+	// Erased lists the refs of the outputs that were erased from its files, and Was the ids that it had until then.
+	Erased []string `json:"erased,omitzero"`
+	Was    []string `json:"was,omitzero"`
 }
 
 // SideFile is a file that the client kept beside a session.

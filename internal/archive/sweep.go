@@ -28,6 +28,11 @@ func (a *Archive) remove(ctx context.Context, choose func(*inventory) *Removal) 
 		return err
 	}
 	defer release()
+	return a.sweep(ctx, choose)
+}
+
+// sweep is remove for a caller that has the lock on upkeep.
+func (a *Archive) sweep(ctx context.Context, choose func(*inventory) *Removal) error {
 	s, err := a.planSweep(ctx, choose)
 	if err != nil {
 		return err
@@ -48,7 +53,7 @@ func (a *Archive) planSweep(ctx context.Context, choose func(*inventory) *Remova
 		s.seen, err = readLastRows(tx)
 		return err
 	}
-	err := a.paced(ctx, func() error { return a.transactUnheld(note) })
+	err := a.writeUnheld(ctx, note)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +73,7 @@ func (s *sweep) stages() []func(context.Context) error {
 	erased := s.erasedOutputs()
 	return []func(context.Context) error{
 		s.noteForgetting,
-		stage(s, erased, markErased),
+		stage(s, erased, s.markErased),
 		stage(s, superseded, s.handOver),
 		stage(s, slices.Clone(s.Snapshots), s.deleteSnapshot),
 		stage(s, slices.Sorted(maps.Keys(s.cuts)), s.deleteCut),

@@ -64,7 +64,7 @@ func (l *Launch) routeClaude(config *claudeConfig) error {
 	if config.losesManagedSettings() {
 		l.noticef("warning: %s", claudeManagedSettingsWarning)
 	}
-	base, err := l.baseURL(Route{API: Anthropic, Gateway: route.gateway}, "")
+	base, err := l.baseURL(Route{API: Anthropic, Gateway: route.gateway, Window: config.window()}, "")
 	if err != nil {
 		return err
 	}

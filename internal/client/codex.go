@@ -25,7 +25,7 @@ func (l *Launch) wireCodex(context.Context) error {
 		if config.bypass(id) != "" {
 			continue
 		}
-		base, err := l.baseURL(Route{API: OpenAI, Gateway: config.gateways[id], Unused: id != config.provider}, "/v1")
+		base, err := l.baseURL(Route{API: OpenAI, Gateway: config.gateways[id], Unused: id != config.provider, Window: config.window()}, "/v1")
 		if err != nil {
 			return fmt.Errorf("provider %q: %w", id, err)
 		}

@@ -36,6 +36,8 @@ type codexLayer struct {
 	Projects map[string]struct {
 		Trust string `toml:"trust_level"`
 	} `toml:"projects"`
+	Window          int64  `toml:"model_context_window"`
+	CompactAt       int64  `toml:"model_auto_compact_token_limit"`
 	Sandbox         string `toml:"sandbox_mode"`
 	CredentialStore string `toml:"cli_auth_credentials_store"`
 	MCP             struct {
@@ -69,6 +71,8 @@ type codexConfig struct {
 	noSnapshot      bool
 	credentialStore string
 	sandbox         string
+	// contextWindow is the model's window and compactAt the size at which Codex compacts, or 0 where they are not set.
+	contextWindow, compactAt int64
 	// trust has the trust level of each folder that the user was asked about.
 	trust map[string]string
 	// managed is the administrator's layer, which wins even over -c.
@@ -138,6 +142,8 @@ func (c *codexConfig) overlay(layer codexLayer) {
 	if layer.Features.ShellSnapshot != nil {
 		c.noSnapshot = !*layer.Features.ShellSnapshot
 	}
+	c.contextWindow = cmp.Or(layer.Window, c.contextWindow)
+	c.compactAt = cmp.Or(layer.CompactAt, c.compactAt)
 	c.sandbox = cmp.Or(layer.Sandbox, c.sandbox)
 	c.credentialStore = cmp.Or(layer.CredentialStore, c.credentialStore)
 	c.gateways[builtInProvider] = cmp.Or(layer.OpenAIURL, c.gateways[builtInProvider])

@@ -35,6 +35,8 @@ type Route struct {
 	Gateway string
 	// Unused marks a route that the client is not about to use. An upstream flag is not meant for it.
 	Unused bool
+	// Window is the window that the client's settings give it, or 0.
+	Window int64
 }
 
 // Options say what to launch.

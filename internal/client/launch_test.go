@@ -195,14 +195,14 @@ func TestCodexsLayersAreReadInOrder(t *testing.T) {
 		"project/.codex/config.toml": "openai_base_url = 'http://project'",
 	})
 	f.prepare("codex")
-	f.expect(Route{OpenAI, "http://user", false}, Route{OpenAI, "http://own", true})
+	f.expect(Route{API: OpenAI, Gateway: "http://user"}, Route{API: OpenAI, Gateway: "http://own", Unused: true})
 	f.prepare("codex", "-pwork")
-	f.expect(Route{OpenAI, "http://user", true}, Route{OpenAI, "http://own", false})
+	f.expect(Route{API: OpenAI, Gateway: "http://user", Unused: true}, Route{API: OpenAI, Gateway: "http://own"})
 	f.prepare("codex", "exec", "--ignore-user-config", "--config", `model_providers.new={base_url="http://new"}`, "-c", "model_provider=new")
-	f.expect(Route{OpenAI, "http://new", false}, Route{OpenAI, "", true})
+	f.expect(Route{API: OpenAI, Gateway: "http://new"}, Route{API: OpenAI, Gateway: "", Unused: true})
 
 	l := f.prepare("codex", "-c", "a=1", "exec", "-c", "openai_base_url=http://flag", "hello")
-	f.expect(Route{OpenAI, "http://flag", false}, Route{OpenAI, "http://own", true})
+	f.expect(Route{API: OpenAI, Gateway: "http://flag"}, Route{API: OpenAI, Gateway: "http://own", Unused: true})
 	if want := `-c openai_base_url="http://proxy1" -c model_providers.own.base_url="http://proxy2"`; strings.Join(l.args[5:9], " ") != want {
 		t.Errorf("the arguments are %q", l.args)
 	}

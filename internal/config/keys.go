@@ -58,6 +58,8 @@ type Key struct {
 	Table, Name string
 	// Flag is "" for a key that has none.
 	Flag, Usage string
+	// Switch is set if the flag alone means true, although the default is neither true nor false.
+	Switch bool
 	// Range completes the sentence "It must be ...".
 	Range string
 	// field points at the value, which is read as encoding/json reads it. An unknown member is refused.
@@ -111,9 +113,9 @@ var Keys = []Key{{
 		return !slices.ContainsFunc(s.Policy.Protect, func(p string) bool { return !protect.Valid(p) })
 	},
 }, {
-	Table: PolicyTable, Name: "mid_turn", Range: "true or false",
-	Flag: "mid-turn", Usage: "allow a live cut in the middle of a turn",
-	field: func(s *Settings) any { return &s.Policy.MidTurn },
+	Table: PolicyTable, Name: "mid_turn", Range: `true or false, or "auto"`,
+	Flag: "mid-turn", Usage: "allow a live cut anywhere in a turn, not only in a long one; =false allows none", Switch: true,
+	field: func(s *Settings) any { return (*midTurn)(&s.Policy.MidTurn) },
 }, {
 	Table: PolicyTable, Name: "judge", Range: "off, systemone or openai",
 	Flag: "judge", Usage: "ask a judge, which may keep results: off, systemone or openai",

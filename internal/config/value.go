@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/plan"
 )
 
 // Assignment gives a key a value, which is JSON whatever it was read from.
@@ -93,4 +96,20 @@ func (m *milliseconds) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &n)
 	*m = milliseconds(time.Duration(min(max(n, 0), math.MaxInt32)) * time.Millisecond) // too large must not wrap into range
 	return err
+}
+
+// midTurn is written as true, false or "auto".
+type midTurn plan.MidTurn
+
+var midTurnValues = []string{plan.InLongTurns: `"auto"`, plan.InAnyTurn: "true", plan.InNoTurn: "false"}
+
+func (m midTurn) MarshalJSON() ([]byte, error) { return []byte(midTurnValues[m]), nil }
+
+func (m *midTurn) UnmarshalJSON(data []byte) error {
+	i := slices.Index(midTurnValues, string(data))
+	if i < 0 {
+		return errors.New("unknown value")
+	}
+	*m = midTurn(i)
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -80,6 +82,15 @@ func (o Output) Hash() [32]byte {
 		h.Write(image.Data)
 	}
 	return [32]byte(h.Sum(nil))
+}
+
+// Bare is a quick hash of the output without its reminders, which a client may add or drop.
+func (o Output) Bare() uint64 {
+	hash := xxh3.Hash(wording.WithoutReminders(o.Text))
+	for _, image := range o.Images {
+		hash = xxh3.HashSeed(image.Data, hash)
+	}
+	return hash
 }
 
 // Reminders returns the output's <system-reminder> blocks, each after a blank line. A client puts

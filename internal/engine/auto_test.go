@@ -100,13 +100,13 @@ func TestNoPlanCutsTheReadThatFileUnchangedPointsAt(t *testing.T) {
 // A marker that does not say that files are intact makes an agent think that its work was lost.
 func TestAMarkerHasItsWayBackThenAnOutlineThenReminders(t *testing.T) {
 	const reminder = "<system-reminder>Use tabs.</system-reminder>"
-	source := withCalls(t, shellRun("test", "make test", prose(0)+"pkg/tax.go:3: error: knownName needs roundHalf\nsee otherName\n"+reminder))
+	source := withCalls(t, shellRun("test", "make lint", prose(0)+"pkg/tax.go:3: error: knownName needs roundHalf\nsee otherName\n"+reminder))
 	policy := plan.Default()
 	policy.Floor, policy.MinSavings = 1024, 0
 	elided := compaction(t, source, policy).Elided()[0]
 	output, _ := source.Read(elided.Item)
 	want := marker.WithRef(int64(len(output.Text)), output.Hash()) +
-		` | Index: first error "pkg/tax.go:3: error: knownName needs roundHalf" names: otherName` + "\n\n" + reminder
+		` | first error "pkg/tax.go:3: error: knownName needs roundHalf"; names: otherName` + "\n\n" + reminder
 	if elided.Text != want || !strings.Contains(want, "Files are intact") {
 		t.Errorf("got  %s\nwant %s", elided.Text, want)
 	}
@@ -114,7 +114,7 @@ func TestAMarkerHasItsWayBackThenAnOutlineThenReminders(t *testing.T) {
 
 func TestOutlinesStayWithinWhatThePlannerAllowed(t *testing.T) {
 	var calls []sample.Call
-	for n, size := range []int{257, 400, 1000, 5000, 60_000, 300, 9000} {
+	for n, size := range []int{501, 600, 1000, 5000, 60_000, 550, 9000} {
 		var names strings.Builder
 		for k := 0; names.Len() < size; k++ {
 			fmt.Fprintf(&names, "ERROR name_%d_%d dir/file%d.go ", n, k, k)
@@ -126,7 +126,7 @@ func TestOutlinesStayWithinWhatThePlannerAllowed(t *testing.T) {
 	c := compaction(t, source, policy)
 	for _, r := range c.Elided() {
 		item := &source.Items[r.Item]
-		if outline := int64(len(r.Text)) - marker.WithRefLen(item.Bytes); outline > min(1000, item.Bytes/3) || item.Bytes >= 1000 && outline < 50 {
+		if outline := int64(len(r.Text)) - marker.WithRefLen(item.Bytes); outline > min(1000, max(item.Bytes/3, 240)) || item.Bytes >= 1000 && outline < 50 {
 			t.Errorf("an output of %d bytes has an outline of %d", item.Bytes, outline)
 		}
 	}
@@ -164,5 +164,59 @@ func TestACopyStopsJustUnderTheFloor(t *testing.T) {
 	c, err := source.AdmitCopy(proposal.Edits, policy)
 	if err != nil || c.After > policy.Floor || c.After < policy.Floor*95/100 {
 		t.Errorf("%+v, %v", c, err)
+	}
+}
+
+func TestInstructionsAndReportsAreNotStale(t *testing.T) {
+	tool := func(id, name, output string) sample.Call {
+		return sample.Call{ID: id, Tool: name, Input: sample.Input{Pattern: "x"}, Output: output}
+	}
+	const task = "<retrieval_status>success</retrieval_status>\n<task_type>local_%s</task_type>\n<status>%s</status>\n"
+	failed := shellRun("failed", "cat /p/AGENTS.md; false", prose(4))
+	failed.Failed = true
+	source := withCalls(t,
+		shellRun("old-part", "sed -n 1,50p /p/AGENTS.md", prose(0)),
+		shellRun("two-files", "cat /p/AGENTS.md /p/web/AGENTS.md", prose(1)),
+		fileRead("old-whole", "/p/AGENTS.md", prose(2)),
+		shellRun("newest-whole", "cat /p/AGENTS.md", prose(3)),
+		failed,
+		shellRun("later-part", "head /p/AGENTS.md", prose(5)),
+		shellRun("small", "cat /p/AGENTS.md", "No such file"),
+		tool("old-skill", "skill", prose(6)),
+		tool("skill", "skill", prose(7)),
+		tool("report", "Agent", prose(8)),
+		tool("repeated-report", "wait_agent", prose(9)),
+		tool("its-repeat", "close_agent", prose(9)),
+		tool("unfinished", "TaskOutput", fmt.Sprintf(task, "agent", "running")+prose(10)),
+		tool("finished", "TaskOutput", fmt.Sprintf(task, "agent", "completed")+prose(11)),
+		tool("command", "TaskOutput", fmt.Sprintf(task, "bash", "completed")+prose(12)),
+	)
+	if got := proposed(t, source, plan.Measure(&source.Segment).Tokens-1024); got != "old-part old-whole old-skill repeated-report unfinished command" {
+		t.Errorf("auto cuts %q", got)
+	}
+	policy := plan.Default()
+	policy.Strategy, policy.Trigger, policy.Floor = plan.Elide, 2000, 1024
+	if proposal, _ := source.Propose(t.Context(), policy); len(proposal.Edits[0].Calls) != 14 {
+		t.Errorf("elide cuts only %q", proposal.Edits[0].Calls)
+	}
+}
+
+func TestACopyDoesNotCountTheThinkingThatItWithholds(t *testing.T) {
+	c, f := sample.Work(1, 60), formattest.All[0]
+	sizes := func() (before, after int64, elided int) {
+		source := formattest.Load(t, f, f.Bytes(t, c))
+		proposal, _ := source.Propose(t.Context(), plan.Default())
+		cut, err := source.AdmitCopy(proposal.Edits, plan.Default())
+		if err != nil {
+			t.Fatal(err)
+		}
+		return cut.Before, cut.After, len(cut.Elided())
+	}
+	before, after, elided := sizes()
+	for i := range c.Steps {
+		c.Steps[i].Thinking, c.Steps[i].ThinkingTokens = "Hm.", 2000
+	}
+	if b, a, e := sizes(); b < before+100_000 || a < after*9/10 || a > after*11/10 || e > elided+5 {
+		t.Errorf("%d to %d tokens by %d markers, and with thinking %d to %d by %d", before, after, elided, b, a, e)
 	}
 }

@@ -36,8 +36,8 @@ func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Co
 	if err != nil {
 		return nil, err
 	}
-	count := plan.Measure(&t.Segment)
-	var saved, estimated int64
+	count := t.measure()
+	saved, estimated := count.Withheld, int64(0)
 	for _, r := range cut.Elided() {
 		item, size := &t.Items[r.Item], int64(len(r.Text))
 		saved = limits.Add(saved, count.Rate.Saving(item, size))
@@ -46,6 +46,9 @@ func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Co
 	c := &Compaction{Cut: cut, Before: count.Tokens, Reported: count.Reported, Withheld: len(request.Withhold)}
 	if len(edits) > 0 {
 		c.usage = max(limits.Sub(count.Tokens, limits.Add(saved, count.Unreported)), 1)
+	}
+	if len(edits) == 0 || cut.Control() != "" { // no copy is made
+		saved = 0
 	}
 	if policy.Strategy == plan.Elide {
 		c.Before = plan.Estimate(&t.Segment)
@@ -57,6 +60,15 @@ func (t *Transcript) AdmitCopy(edits []transcript.Edit, policy plan.Policy) (*Co
 		c.After = limits.Add(c.After, limits.Estimate(int64(len(summary))))
 	}
 	return c, nil
+}
+
+// measure counts the live history, and the thinking that a copy of it withholds.
+func (t *Transcript) measure() plan.Count {
+	count := plan.Measure(&t.Segment)
+	if t.Meta.Thinking == transcript.ThinkingBound {
+		return count.LessThinking(&t.Segment)
+	}
+	return count
 }
 
 // Copy writes the compacted session under a new id and title.

@@ -15,6 +15,7 @@ type Cutter struct {
 	policy   plan.Policy
 	gate     *admit.Gate
 	outliner outliner
+	lasting  lastingResults
 	// items is how many of the transcript's items the history has so far.
 	items int
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/marker"
@@ -57,7 +58,7 @@ func (o *outliner) markers(n int, elided []int) ([]string, error) {
 	}
 	var spare int64
 	for _, i := range elided {
-		spare += plan.OutlineAllowance(&o.t.Items[i]) / 2
+		spare += plan.OutlineAllowance(&o.t.Items[i]) - plan.OwnOutline(&o.t.Items[i])
 	}
 	texts := make([]string, len(elided))
 	for k, i := range slices.Backward(elided) {
@@ -65,10 +66,18 @@ func (o *outliner) markers(n int, elided []int) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		input, err := o.t.CallInput(o.t.Doc, i)
+		if err != nil {
+			return nil, err
+		}
 		item := &o.t.Items[i]
 		hash := o.t.outputHash(i, output)
-		spare += plan.OutlineAllowance(item) / 2
-		index := prompt.Outline(wording.WithoutRunHeader(output.Text), item.Failed, int(min(spare, plan.LongestOutline(item))))
+		result := outline.Result{Text: output.Text, Tool: item.Tool, Failed: item.Failed, Call: callinput.ActivityOf(item.Tool, input)}
+		if item.Reminders > 0 { // they stay as they are
+			result.Text = wording.WithoutReminders(output.Text)
+		}
+		spare += plan.OwnOutline(item)
+		index := prompt.Outline(result, int(min(spare, plan.LongestOutline(item))))
 		spare -= int64(len(index))
 		texts[k] = marker.WithRef(item.Bytes, hash) + index + output.Reminders()
 	}

@@ -31,7 +31,7 @@ func (t *Transcript) ProposeJudged(ctx context.Context, policy plan.Policy, j ju
 	if policy.Strategy == plan.Native && policy.Enabled {
 		return Proposal{Edits: []transcript.Edit{{Op: transcript.OpProviderCompact}}, Reason: "the client is to compact the session itself"}, nil
 	}
-	choice, err := t.choose(policy)
+	choice, err := t.Choose(policy)
 	if err != nil {
 		return Proposal{}, err
 	}
@@ -39,16 +39,20 @@ func (t *Transcript) ProposeJudged(ctx context.Context, policy plan.Policy, j ju
 	return Proposal{Edits: t.Edits(choice, policy), Reason: choice.Reason, Advice: choice.Advice, Notices: notices}, err
 }
 
-func (t *Transcript) choose(policy plan.Policy) (plan.Choice, error) {
+// Choose is the strategy's choice for a whole history, before any judge's review.
+func (t *Transcript) Choose(policy plan.Policy) (plan.Choice, error) {
 	cutter, err := t.wholeCutter(policy)
 	if err != nil {
 		return plan.Choice{}, err
 	}
-	history := cutter.gate.History()
+	history, err := cutter.history()
+	if err != nil {
+		return plan.Choice{}, err
+	}
 	if policy.Strategy == plan.Elide {
 		return plan.Rule(history, policy), nil
 	}
-	count := plan.Measure(history)
+	count := t.measure()
 	content := cutter.Content()
 	choice := plan.Fit(plan.Saved(history, count, policy), history, count.Rate, policy, content)
 	return choice, content.Err

@@ -7,6 +7,7 @@ package format
 
 import (
 	"net/http"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/format/anthropic"
 	"github.com/gobstopper/gobstopper/internal/format/chat"
@@ -45,11 +46,7 @@ func RouteOf(head wire.Head) Route {
 	return Route{Upstream: unclaimed.Upstream(head.Header)}
 }
 
-// WindowOf is the size of the window that a request's headers ask for, or 0.
-func WindowOf(header http.Header) int64 {
-	var window int64
-	for _, d := range dialects {
-		window = max(window, d.Window(header))
-	}
-	return window
+// AsksForLongWindow reports whether a request's headers ask for the model's larger window.
+func AsksForLongWindow(header http.Header) bool {
+	return slices.ContainsFunc(dialects, func(d wire.Dialect) bool { return d.AsksForLongWindow(header) })
 }

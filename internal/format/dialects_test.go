@@ -35,10 +35,10 @@ func TestRouteOf(t *testing.T) {
 	}
 }
 
-func TestWindowOf(t *testing.T) {
-	for beta, want := range map[string]int64{"tool-search,context-1m-2025-08-07": 1_000_000, "tool-search": 0} {
-		if got := WindowOf(http.Header{"Anthropic-Beta": {beta}}); got != want {
-			t.Errorf("%s: %d, want %d", beta, got, want)
+func TestAsksForLongWindow(t *testing.T) {
+	for beta, want := range map[string]bool{"a, context-1m-2025-08-07": true, "a,b": false} {
+		if got := AsksForLongWindow(http.Header{"Anthropic-Beta": {beta}}); got != want {
+			t.Errorf("%q gives %v", beta, got)
 		}
 	}
 }

@@ -46,11 +46,21 @@ func (c *Conversation) PlanCompaction(ctx context.Context, t *engine.Transcript,
 	state := c.current(patient(ctx, patience))
 	size := plan.MeasureCompaction(t.Items, &state.Planner, t.Meta.Model, request.Size)
 	policy = size.Policy(policy)
-	proposal, err := t.ProposeJudged(ctx, policy, request.Judge)
+	choice, err := t.Choose(policy)
 	if err != nil {
 		return nil, err
 	}
-	cut, err := t.Admit(engine.Request{Edits: proposal.Edits, Policy: policy})
+	bars, err := c.editor.store.Bars(patient(ctx, savePatience))
+	if err != nil || bars.HasSession(c.name.Session, "") {
+		return nil, err
+	}
+	if choice, err = withoutErased(t, bars, choice); err != nil {
+		return nil, err
+	}
+	if choice, _, err = t.Review(ctx, request.Judge, choice, policy); err != nil {
+		return nil, err
+	}
+	cut, err := t.Admit(engine.Request{Edits: t.Edits(choice, policy), Policy: policy})
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +99,13 @@ func (h *compactedHistory) Archive(ctx context.Context, originals []transcript.O
 		return err
 	}
 	c := h.cut
+	for n, r := range c.cut.Elided() {
+		output, err := c.transcript.Read(r.Item)
+		if err != nil {
+			return err
+		}
+		originals[n].Bare = output.Bare()
+	}
 	sum := sha256.Sum256(h.Bytes())
 	record := archive.Cut{
 		Conversation: c.conversation.name, At: c.at, Position: transcript.Position(sum[:len(transcript.Position{})]),
@@ -107,7 +124,7 @@ func (h *compactedHistory) Publish(ctx context.Context) error {
 	c := h.cut
 	c.conversation.change(func(s *state, counts *Counts) {
 		s.LastCut = &LastCut{At: c.at, Results: c.Results, Reason: c.reason(), ReplacedSummary: true}
-		s.Updated = c.at
+		s.touch(c.at)
 		counts.add(Counts{Cuts: 1, Elided: c.Results, SummariesReplaced: 1})
 	})
 	if err := c.conversation.save(patient(ctx, patience)); err != nil {

@@ -95,15 +95,15 @@ func (c *Conversation) Record(r Receipt, answer transcript.Answer) {
 		c.Accept(r)
 	}
 	c.change(func(s *state, counts *Counts) {
-		if r.at.After(s.Updated) {
-			s.Updated = r.at
-		}
+		s.touch(r.at)
 		if r.purpose == transcript.SideRequest {
 			counts.SideRequests++
+			s.Planner.Renew(r.planner)
 			return
 		}
 		s.recordRefusal(r, answer)
 		if answer.Failed && (answer.Input == 0 || !answer.Began) {
+			s.Planner.Renew(r.planner)
 			return
 		}
 		s.recordTurn(r, answer.Usage)
@@ -152,7 +152,7 @@ func turnCounts(r Receipt, usage transcript.Usage) Counts {
 func (c *Conversation) recordCut(cut LastCut, afterRefusal bool) {
 	c.change(func(s *state, counts *Counts) {
 		s.LastCut = &cut
-		s.Updated = cut.At
+		s.touch(cut.At)
 		if afterRefusal {
 			s.Refusal = refusal{}
 		}

@@ -148,6 +148,7 @@ func (x *cutIndex) insert(cut archive.Cut) *knownCut {
 		if known.Name == cut.Name && known.Ref() == cut.Ref() {
 			return known
 		}
+		keepMarkersOf(known, &cut)
 	}
 	known := newKnownCut(cut)
 	*list = append(*list, known)

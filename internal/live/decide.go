@@ -10,12 +10,12 @@ import (
 
 // decide asks the planner about a new cut, and then the judge. If none may be made it asks the planner all the same,
 // since that counts every request.
-func (e *requestEdit) decide(ctx context.Context) error {
+func (e *requestEdit) decide(ctx, storeCtx context.Context) error {
 	h := e.history
 	policy := h.policy
 	// A cut at a request that another history has gone on from would reach that one too, so it waits for the next.
 	policy.Enabled = e.mayCut && (e.Rejected.OfSize() || e.mayEditUnasked() && !e.passed)
-	info := plan.RequestInfo{Now: e.At, Model: e.Model, Pricing: e.Pricing, LongCache: e.LongCache, Rejected: e.Rejected}
+	info := plan.RequestInfo{Now: e.At, Model: e.Model, Pricing: e.Pricing, LongCache: e.LongCache, BindsThinking: e.BindsThinking, Rejected: e.Rejected}
 	refetches, err := h.refetches(e.state.Planner.Unseen(h.planned))
 	if err != nil {
 		return err
@@ -28,8 +28,15 @@ func (e *requestEdit) decide(ctx context.Context) error {
 	if e.Rejected.OfSize() {
 		policy.MinSavings = 0
 	}
+	allowed, err := e.obeyBars(storeCtx, e.decision.Choice)
+	if err != nil {
+		return err
+	}
+	if len(allowed.Picks) < len(e.decision.Picks) {
+		allowed = allowed.AtLeast(policy.MinSavings)
+	}
 	var notices []string
-	e.choice, notices, err = h.t.Review(ctx, e.Judge, e.decision.Choice, policy)
+	e.choice, notices, err = h.t.Review(ctx, e.Judge, allowed, policy)
 	for _, notice := range notices {
 		e.conversation.editor.notice("%s", notice)
 	}

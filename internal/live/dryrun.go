@@ -31,7 +31,7 @@ type Estimate struct {
 	rate plan.Rate
 }
 
-// SizeChange is the tokens that markers take out of a prompt, and those that restored stubs put into it.
+// SizeChange is the tokens that markers and withheld thinking take out of a prompt, and those that restored stubs put into it.
 type SizeChange struct{ Removed, Added int64 }
 
 // Apply returns the size of a prompt that has this many tokens without the edits.
@@ -79,6 +79,9 @@ func (d *DryRun) Next(ctx context.Context, items, messages int, request Request)
 	estimate.Before = d.change.with(h.items, estimate.rate, h.edits.Earlier[len(known.Earlier):], h.edits.Restored[len(known.Restored):])
 	estimate.After = estimate.Before.with(h.items, estimate.rate, estimate.Markers, nil)
 	d.change = estimate.After
+	thinkingBefore, thinkingAfter := e.receipt.planner.Withheld()
+	estimate.Before.Removed = limits.Add(estimate.Before.Removed, thinkingBefore)
+	estimate.After.Removed = limits.Add(estimate.After.Removed, thinkingAfter)
 
 	originals, err := e.cut.Originals()
 	if err != nil {

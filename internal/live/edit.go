@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/engine"
@@ -26,6 +27,8 @@ type requestEdit struct {
 	// stopped is set if an edit of this history was taken back. untried are the cuts that its model has yet to accept.
 	stopped bool
 	untried []*knownCut
+	// isErased is set if the session has been found to be erased from the archive.
+	isErased bool
 
 	// decision is the planner's answer, and choice what the judge left of it.
 	decision plan.Decision
@@ -54,7 +57,7 @@ func (e *requestEdit) prepare(ctx, storeCtx context.Context, messages int) error
 	if err != nil {
 		return err
 	}
-	if err := e.decide(ctx); err != nil {
+	if err := e.decide(ctx, storeCtx); err != nil {
 		return err
 	}
 	if err := e.admit(); err != nil {
@@ -97,12 +100,15 @@ func (e *requestEdit) store(ctx context.Context, originals []transcript.Original
 	}
 	record.Reason = e.reason()
 	stored, err := editor.store.AddCut(ctx, record, h.t.Doc, originals)
-	if err != nil && replaces {
+	switch {
+	case err == nil:
+	case errors.Is(err, archive.ErrErased) && (e.isErased || len(originals) == 0):
+		stored = unstored(record, originals)
+	case replaces:
 		return err
-	}
-	if err != nil { // a later request stores it
+	default: // a later request stores it
 		editor.notice("What thinking was withheld could not be stored, and is kept in memory: %v", err)
-		stored = unstored(record)
+		stored = unstored(record, nil)
 	}
 	h.addCut(e.cut.Elided(), h.index.add(stored))
 	e.report(stored)

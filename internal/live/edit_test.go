@@ -33,7 +33,7 @@ func request(t *testing.T, c sample.Conversation) *engine.Transcript {
 }
 
 func turnAt(minute int) Request {
-	return Request{At: time.Unix(int64(minute)*60, 0), Model: "m", Pricing: prices.Table(nil).For("claude-")}
+	return Request{At: time.Unix(int64(minute)*60, 0), Model: "m", Pricing: prices.Table(nil).For(prices.Use{Model: "claude-opus-5"})}
 }
 
 // prose is about 8,000 bytes that differ with the seed and hold no identifier.
@@ -162,7 +162,7 @@ func TestADryRunMakesTheEditsThatEachRequestIsSentWith(t *testing.T) {
 	whole := request(t, work)
 	for _, strategy := range []plan.Strategy{plan.Auto, plan.Elide} {
 		policy := plan.Default()
-		policy.Strategy, policy.MidTurn, policy.Floor, policy.Trigger = strategy, true, 10_000, 20_000
+		policy.Strategy, policy.MidTurn, policy.Floor, policy.Trigger = strategy, plan.InAnyTurn, 10_000, 20_000
 		dry := NewEditor(Options{Store: new(MemoryStore)}).Open(caller, whole)
 		run := sure(dry.DryRun(whole, policy))
 		sending := NewEditor(Options{Store: new(MemoryStore)}).Open(caller, whole)

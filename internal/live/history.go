@@ -147,7 +147,11 @@ func (h *history) recall(ctx context.Context, messages int, mayRestore bool) ([]
 	for _, i := range kept {
 		h.planned.Keep(i, h.cutter.Keep(i))
 	}
-	return restorations, h.err
+	changed, err := h.cutter.FindLasting()
+	for _, i := range changed {
+		h.planned.SetLasting(i, h.cutter.Lasting(i))
+	}
+	return restorations, cmp.Or(err, h.err)
 }
 
 // addCut gives the history the markers of a cut that has just been stored.

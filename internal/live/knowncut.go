@@ -44,7 +44,10 @@ func newKnownCut(cut archive.Cut) *knownCut {
 }
 
 // unstored names a record that the store could not take.
-func unstored(record archive.Cut) archive.Cut {
+func unstored(record archive.Cut, originals []transcript.Original) archive.Cut {
+	for _, o := range originals {
+		record.Results = append(record.Results, archive.ResultOf(o))
+	}
 	rand.Read(record.Name[:])
 	return record
 }

@@ -31,10 +31,8 @@ func (m *MemoryStore) AddCut(_ context.Context, cut archive.Cut, _ transcript.Do
 	return cut, nil
 }
 
-// RestoreCut implements [Store].
-func (m *MemoryStore) RestoreCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error) {
-	return m.AddCut(ctx, cut, doc, originals)
-}
+// Bars implements [Store].
+func (*MemoryStore) Bars(context.Context) (archive.Bars, error) { return nil, nil }
 
 // CutsSince implements [Store].
 func (*MemoryStore) CutsSince(context.Context, archive.News) (archive.News, error) {

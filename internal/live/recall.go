@@ -5,11 +5,8 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/client/wording"
-	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -121,7 +118,7 @@ func (h *history) recallMarker(i int) {
 // model changes. Its marker is then followed by those that it has now.
 func (h *history) recallWithOtherReminders(i int, entries []*cutResult) {
 	output := h.output(i)
-	bare := bareHash(output)
+	bare := output.Bare()
 	for _, entry := range entries {
 		if entry.Bare == bare && h.reaches(entry.cut, i) {
 			marker := bytes.TrimSuffix(wording.BeforeReminder([]byte(entry.Marker)), []byte("\n\n"))
@@ -129,13 +126,4 @@ func (h *history) recallWithOtherReminders(i int, entries []*cutResult) {
 			return
 		}
 	}
-}
-
-// bareHash is a [transcript.Original.Bare].
-func bareHash(output content.Output) uint64 {
-	hash := xxh3.Hash(wording.WithoutReminders(output.Text))
-	for _, image := range output.Images {
-		hash = xxh3.HashSeed(image.Data, hash)
-	}
-	return hash
 }

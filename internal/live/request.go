@@ -18,6 +18,8 @@ type Request struct {
 	Rejected transcript.Rejection
 	Model    string
 	Pricing  plan.ModelPricing
+	// BindsThinking is set if a cut costs the model the thinking that follows it.
+	BindsThinking bool
 	// LongCache is set if the request asks for the longer-lived cache.
 	LongCache bool
 	// CacheEdits is set if the provider can clear old results itself.
@@ -28,7 +30,7 @@ type Request struct {
 
 // receipt describes the request as it came.
 func (r *Request) receipt() Receipt {
-	return Receipt{at: r.At, purpose: r.Purpose, model: r.Model}
+	return Receipt{at: r.At.Round(0), purpose: r.Purpose, model: r.Model}
 }
 
 // wantsCut reports whether the request is of a kind that may get a new cut.

@@ -171,7 +171,7 @@ func (b *requestBody) Written() (transcript.Doc, error) { return transcript.From
 // Archive implements [engine.Destination].
 func (b *requestBody) Archive(ctx context.Context, originals []transcript.Original) error {
 	for n, r := range b.edit.cut.Elided() {
-		originals[n].Bare = bareHash(b.edit.history.output(r.Item))
+		originals[n].Bare = b.edit.history.output(r.Item).Bare()
 	}
 	return b.edit.store(ctx, originals)
 }
@@ -183,6 +183,9 @@ func (b *requestBody) Publish(context.Context) error {
 		sentBefore := entry.sent.Swap(true)
 		if !sentBefore {
 			c.editor.elided.Add(1)
+		}
+		if !sentBefore && entry.Erased {
+			c.editor.notice(erasedMarkers)
 		}
 	}
 	return nil

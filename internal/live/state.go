@@ -77,6 +77,16 @@ type refusal struct {
 	Rejected transcript.Rejection `json:"rejected"`
 }
 
+// touch notes a change at this time. Updated only ever moves on, even when the clock is set back, or the state that is
+// stored would count as the newer.
+func (s *state) touch(at time.Time) {
+	at = at.Round(0)
+	if !at.After(s.Updated) {
+		at = s.Updated.Add(time.Nanosecond)
+	}
+	s.Updated = at
+}
+
 // catchUp takes the counts of a stored state, and the rest of it too if that is newer. It ignores one that can't be read.
 func (s *state) catchUp(data []byte) {
 	if len(data) == 0 {

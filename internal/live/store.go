@@ -12,7 +12,7 @@ import (
 // Store keeps cuts and the state of conversations. Its methods are those of [archive.Archive].
 type Store interface {
 	AddCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error)
-	RestoreCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error)
+	Bars(ctx context.Context) (archive.Bars, error)
 	CutsSince(ctx context.Context, last archive.News) (archive.News, error)
 	FindCuts(ctx context.Context, query archive.CutQuery) ([]archive.Cut, error)
 	LostCuts(ctx context.Context, cuts []*archive.Cut, thorough bool) ([]archive.CutRef, error)

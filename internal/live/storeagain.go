@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -23,19 +24,36 @@ func (e *requestEdit) storeLostCuts(ctx context.Context) {
 		if len(originals) == 0 && !h.needsRecordOf(cut) {
 			continue
 		}
-		stored, err := c.editor.store.RestoreCut(ctx, cut.Cut, h.t.Doc, originals)
+		stored, err := e.storeAgain(ctx, cut, originals)
 		switch {
 		case errors.Is(err, archive.ErrErased):
 			cut.erased.Store(true)
-			c.editor.notice("Some markers stand for outputs that were erased from the archive, and can't be followed.")
+			c.editor.notice(erasedMarkers)
 		case err != nil:
 			c.editor.notice("The archive lacks a cut that still applies, and it could not be stored: %v", err)
 			return
 		default:
 			h.replaceCut(cut, h.index.add(stored))
-			c.Logf("A cut that the archive lacked was stored, with %d outputs.", len(originals))
+			c.Logf("A cut that the archive lacked was stored, with %d outputs.", len(stored.Results))
 		}
 	}
+}
+
+// storeAgain stores a lost cut with those of its originals that were not erased. If there are none, it fails with [archive.ErrErased].
+func (e *requestEdit) storeAgain(ctx context.Context, cut *knownCut, originals []transcript.Original) (archive.Cut, error) {
+	store := e.conversation.editor.store
+	bars, err := store.Bars(ctx)
+	if err != nil {
+		return archive.Cut{}, err
+	}
+	allowed := slices.DeleteFunc(slices.Clone(originals), func(o transcript.Original) bool {
+		output, _ := content.Read(e.history.t.Doc, o.Item) // it has just been read
+		return bars.HasOutput(o.Item.ID, output)
+	})
+	if len(allowed) == 0 && len(originals) > 0 {
+		return archive.Cut{}, archive.ErrErased
+	}
+	return store.AddCut(ctx, cut.Cut, e.history.t.Doc, allowed)
 }
 
 // originalsOf returns the outputs for which the history is sent with a cut's markers, if it has them as they were cut.
@@ -43,7 +61,7 @@ func (h *history) originalsOf(cut *knownCut) []transcript.Original {
 	var originals []transcript.Original
 	for n, entry := range h.marked {
 		i := h.edits.Earlier[n].Item
-		if entry.cut == cut && h.output(i).Hash() == entry.Hash {
+		if entry.cut == cut && !entry.Erased && h.output(i).Hash() == entry.Hash {
 			originals = append(originals, transcript.Original{Hash: entry.Hash, Bare: entry.Bare, Item: &h.items[i], Marker: entry.Marker})
 		}
 	}

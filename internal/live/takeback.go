@@ -102,7 +102,7 @@ func (c *Conversation) takeBack(t *takeBack) {
 	editor := c.editor
 	stored, err := editor.store.AddCut(patient(context.Background(), patience), t.record, transcript.Doc{}, nil)
 	if err != nil {
-		stored = unstored(t.record)
+		stored = unstored(t.record, nil)
 	}
 	editor.index.add(stored)
 	for _, cut := range t.cuts {

@@ -102,7 +102,7 @@ func (e *requestEdit) withholdThinking(markers []transcript.Replacement) {
 	if len(markers) > 0 && (from == noEdit || markers[0].Item < from) {
 		from = markers[0].Item
 	}
-	if refused && len(h.reliedOn)+e.state.Cuts > 0 { // otherwise the refusal is none of our doing
+	if refused && (len(h.reliedOn)+e.state.Cuts > 0 || e.isErased) { // otherwise the refusal is none of our doing
 		from = 0
 	}
 	if from == noEdit {

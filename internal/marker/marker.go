@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"regexp"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -61,6 +62,16 @@ func RefIn(text []byte) (ref string, found bool) {
 		return "", false
 	}
 	return string(match[1]), true
+}
+
+// OutlineStart comes between a marker's command and its outline, which takes the rest of the line.
+const OutlineStart = " |"
+
+// WithoutOutline is a marker with nothing of its output in it. What follows its line stays.
+func WithoutOutline(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	command, _, _ := strings.Cut(line, OutlineStart)
+	return command + text[len(line):]
 }
 
 // Notice is the sentence that tells a person that n outputs were elided from a prompt.

@@ -81,15 +81,20 @@ func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) 
 	if in.Image != 0 {
 		return showImage(output, in.Image)
 	}
-	part := pageThatFits(output.Text, page.Request{
+	request := page.Request{
 		Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, marker.PageBytes), MaxLines: marker.PageLines,
-	})
+	}
+	output.Text = request.Source(output.Text)
+	part := pageThatFits(output.Text, request)
 	var note string
 	if part.Beyond {
 		note = fmt.Sprintf("Nothing is there: the text ends at byte %d, in line %d.\n", len(output.Text), page.CountLines(output.Text))
 	}
 	if part.Next > 0 {
 		note = fmt.Sprintf("The text has %d bytes. For the next page, call show again with offset %d.\n", len(output.Text), part.Next)
+	}
+	if part.Next > 0 && in.Lines != "" {
+		note += "Give the same lines again.\n"
 	}
 	if len(output.Images) > 0 {
 		note += fmt.Sprintf("Images in this output: %d. To see the first, call show with image 1.", len(output.Images))

@@ -1,16 +1,13 @@
 package plan
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/gobstopper/gobstopper/internal/limits"
 )
 
 const refusedAsTooLarge = "the provider refused the request for its size in bytes"
 
 // shedBytes is auto's choice for a request with too many bytes. An image has few tokens for its bytes, so every stale one
-// goes. Text follows, oldest first, until half of the history's bytes are gone.
+// goes. Text follows, oldest first, until half of the history's bytes are gone. Lasting results go only if nothing else can.
 func (t *timing) shedBytes() Choice {
 	items := t.history.Items()
 	var excess int64
@@ -18,7 +15,12 @@ func (t *timing) shedBytes() Choice {
 		excess = limits.Add(excess, t.history.wireBytes(i)/2)
 	}
 	var images, texts []Pick
-	for _, pick := range autoCandidates(items, t.history.stale(t.policy.KeepRecent), t.count.Rate) {
+	stale := t.history.stale(t.policy.KeepRecent)
+	available := autoCandidates(items, stale, t.count.Rate)
+	if len(available) == 0 {
+		available = lastingCandidates(items, stale, t.count.Rate)
+	}
+	for _, pick := range available {
 		if items[pick.Item].ImageTokens > 0 {
 			images = append(images, pick)
 			excess -= items[pick.Item].Span.Len
@@ -27,11 +29,10 @@ func (t *timing) shedBytes() Choice {
 		}
 	}
 	needed := enough(texts, excess, func(pick Pick) int64 { return items[pick.Item].Span.Len })
-	picks := slices.Concat(images, texts[:needed])
+	picks := byPosition(images, texts[:needed])
 	if len(picks) == 0 {
 		return none(t.count.Tokens, NoAdvice, "no output is stale")
 	}
-	slices.SortFunc(picks, func(a, b Pick) int { return cmp.Compare(a.Item, b.Item) })
 	return Choice{Picks: picks, Tokens: t.count.Tokens, Reason: refusedAsTooLarge}
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -28,7 +27,7 @@ func CacheAt(s *transcript.Segment, pricing ModelPricing, now time.Time, before,
 	if last == 0 {
 		return CacheStatus{}
 	}
-	cache := pricing.Cache(slices.ContainsFunc(s.Requests, func(r transcript.Request) bool { return r.HourCache }))
+	cache := pricing.Cache(len(s.Requests) > 0 && s.Requests[len(s.Requests)-1].HourCache)
 	status := CacheStatus{Expires: time.UnixMilli(last).UTC().Add(cache.Life)}
 	status.Warm = now.Before(status.Expires)
 	if status.Warm && after < before {
@@ -36,7 +35,7 @@ func CacheAt(s *transcript.Segment, pricing ModelPricing, now time.Time, before,
 		if len(s.Requests) > 0 {
 			head = s.Requests[0].Input
 		}
-		status.PaysAfter = int64(pricing.rewrite(limits.Sub(after, head), cache)/pricing.resend(before-after)) + 1
+		status.PaysAfter = int64(pricing.rewrite(limits.Sub(after, head), after, cache)/pricing.rent(before, after)) + 1
 	}
 	return status
 }

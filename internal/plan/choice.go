@@ -19,6 +19,8 @@ type Choice struct {
 	Picks []Pick
 	// Tokens is the size of the prompt before the cut, as the strategy counts it.
 	Tokens int64
+	// Withheld is the part of Tokens that any cut takes with it: thinking that is bound to the prompt as it is.
+	Withheld int64
 	// Reason says why there is a cut, or why there is none. Advice then says what to try.
 	Reason string
 	Advice Advice
@@ -46,6 +48,9 @@ func (c Choice) Saves() int64 {
 	}
 	return total
 }
+
+// wanted is what the picks must save for the prompt to reach the floor, and for the cut to be worth making.
+func (c Choice) wanted(p Policy) int64 { return max(c.Tokens-c.Withheld-p.Floor, p.MinSavings, 1) }
 
 // Calls returns the names of the picks, as a plan gives them.
 func (c Choice) Calls(items []transcript.Item) []string {
@@ -96,7 +101,7 @@ func towardFloor(tokens int64, candidates []Pick, p Policy) Choice {
 	}
 	if len(candidates) == 0 {
 		return none(tokens, UseNative, "no output is stale: the newest %d results and the last %d messages always stay, "+
-			"and the rest are small, protected or already elided", p.KeepRecent, limits.RecentMessages)
+			"and the rest are small, protected, instructions or already elided", p.KeepRecent, limits.RecentMessages)
 	}
 	left, taken := tokens, 0
 	for ; taken < len(candidates) && left > p.Floor; taken++ {

@@ -48,12 +48,20 @@ func (s CompactionSize) Policy(p Policy) Policy {
 	if p.Strategy != Elide {
 		p.Strategy = Auto
 	}
-	floor := limits.Sub(min(p.Floor, s.full/2), s.fixed)
-	p.Floor = int64(Rate(floor) * PlainRate / s.Rate)
+	p.Floor = s.plain(min(p.Floor, s.full/2))
+	p.Ceiling = max(s.plain(s.roomy()), 1)
 	p.Trigger = 0
 	return p
 }
 
-// IsRoomy reports whether a prompt of this size leaves a third of a full context free. With less, the client would
+// plain is what the messages of a prompt of this size come to at the plain rate.
+func (s CompactionSize) plain(tokens int64) int64 {
+	return int64(Rate(limits.Sub(tokens, s.fixed)) * PlainRate / s.Rate)
+}
+
+// roomy is the largest prompt that leaves a third of a full context free. With less, the client would
 // soon compact again, and each time costs the cache and the model's thinking.
-func (s CompactionSize) IsRoomy(tokens int64) bool { return tokens <= s.full-s.full/3 }
+func (s CompactionSize) roomy() int64 { return s.full - s.full/3 }
+
+// IsRoomy reports whether a prompt of this size leaves enough of a full context free.
+func (s CompactionSize) IsRoomy(tokens int64) bool { return tokens <= s.roomy() }

@@ -43,6 +43,9 @@ type size struct {
 	Results int64 `json:"results"`
 	Other   int64 `json:"other"`
 	Images  int64 `json:"images,omitzero"`
+	// Thoughts counts the thinking blocks, and Said is the part of Other that the model wrote.
+	Thoughts int64 `json:"thoughts,omitzero"`
+	Said     int64 `json:"said,omitzero"`
 }
 
 func sizeOf(items []transcript.Item) size {
@@ -56,9 +59,15 @@ func sizeOf(items []transcript.Item) size {
 // add counts an item in or, with a sign of -1, out.
 func (z *size) add(item *transcript.Item, sign int64) {
 	z.Images += sign * item.ImageTokens
-	if item.Kind == transcript.Result {
+	switch item.Kind {
+	case transcript.Result:
 		z.Results += sign * item.Sent
-	} else if item.Kind != transcript.Thinking {
+	case transcript.Thinking:
+		z.Thoughts += sign
+	case transcript.Text, transcript.Call:
+		z.Said += sign * item.Sent
+		z.Other += sign * item.Sent
+	default:
 		z.Other += sign * item.Sent
 	}
 }
@@ -68,12 +77,17 @@ func (z size) tokens(r Rate) int64 {
 }
 
 func (z size) minus(o size) size {
-	return size{z.Results - o.Results, z.Other - o.Other, z.Images - o.Images}
+	return size{z.Results - o.Results, z.Other - o.Other, z.Images - o.Images, z.Thoughts - o.Thoughts, z.Said - o.Said}
 }
 
 // rate is what a byte cost in a prompt that grew by this size and these tokens, if it grew mostly by tool output.
-func (z size) rate(tokens int64) (Rate, bool) {
-	const enoughBytes = 4000
+// The growth starts with an answer of this many output tokens. One that has thinking is left out, as its bytes say little.
+func (z size) rate(tokens, output int64) (Rate, bool) {
+	if z.Thoughts > 0 && output > 0 {
+		tokens -= output
+		z.Other -= z.Said
+	}
+	const enoughBytes = 1500
 	if z.Results <= enoughBytes || z.Other < 0 || z.Results <= 4*z.Other || z.Images != 0 || tokens <= 0 {
 		return 0, false
 	}
@@ -96,7 +110,7 @@ func MeasureRate(s *transcript.Segment) Rate {
 	var rates []Rate
 	for i := 1; i < len(s.Requests); i++ {
 		before, after := s.Requests[i-1], s.Requests[i]
-		if rate, ok := sizeOf(s.Items[before.Items:max(after.Items, before.Items)]).rate(after.Input - before.Input); ok {
+		if rate, ok := sizeOf(s.Items[before.Items:max(after.Items, before.Items)]).rate(after.Input-before.Input, before.Output); ok {
 			rates = append(rates, rate)
 		}
 	}
@@ -111,6 +125,8 @@ type Count struct {
 	Reported bool
 	// Unreported is the part of Tokens that came after the last reported request.
 	Unreported int64
+	// Withheld is the part of Tokens that any cut takes with it. See [Count.LessThinking].
+	Withheld int64
 }
 
 // Measure counts a history as its last reported usage plus an estimate of what came after.
@@ -129,6 +145,14 @@ func Measure(s *transcript.Segment) Count {
 	unreported := rate.Items(s.Items[last.Items:])
 	reported := limits.Add(last.Input, unreported)
 	return Count{Tokens: max(reported, estimate), Rate: rate, Reported: reported >= estimate, Unreported: unreported}
+}
+
+// LessThinking is the count of a history whose copy will send none of its thinking.
+func (c Count) LessThinking(s *transcript.Segment) Count {
+	if c.Reported { // an estimate has no thinking in it
+		c.Withheld = carriedThinking(s, c.Rate)
+	}
+	return c
 }
 
 // Unlisted is the part of the fixed prompt that a history's items do not hold. Just after a client's

@@ -32,7 +32,8 @@ type Content interface {
 // Fit refines a choice of [Saved]. If the floor is within reach, it takes results by rank and then by age,
 // and no more of them than their real markers need to get there.
 func Fit(c Choice, s *transcript.Segment, rate Rate, p Policy, content Content) Choice {
-	return fit(c, s.Items, s.Stale(p.KeepRecent), rate, p, content)
+	stale := s.Stale(p.KeepRecent)
+	return underCeiling(fit(c, s.Items, stale, rate, p, content), s.Items, stale, rate, p)
 }
 
 func fit(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, content Content) Choice {
@@ -40,7 +41,7 @@ func fit(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, co
 		return c
 	}
 	all := autoCandidates(items, stale, rate)
-	want := max(c.Tokens-p.Floor, p.MinSavings)
+	want := c.wanted(p)
 	withNoOutline := func(pick Pick) int64 { return rate.Saving(&items[pick.Item], markerSize(&items[pick.Item])) }
 	least, total := int64(math.MaxInt64), int64(0)
 	for _, pick := range all {

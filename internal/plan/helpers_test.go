@@ -113,7 +113,9 @@ type talk struct {
 }
 
 func newTalk() *talk {
-	return &talk{history: started(), policy: Default(), fixed: 20_000, request: RequestInfo{Now: time.Unix(1e9, 0), Model: "m", Pricing: testPricing}}
+	policy := Default()
+	policy.MidTurn = InNoTurn
+	return &talk{history: started(), policy: policy, fixed: 20_000, request: RequestInfo{Now: time.Unix(1e9, 0), Model: "m", Pricing: testPricing}}
 }
 
 // send waits, and then makes a request and its cut.

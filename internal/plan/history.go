@@ -23,12 +23,14 @@ type History struct {
 	// answered is set once the model has spoken, and prompted while a person has spoken last.
 	answered, prompted bool
 	markers            int
+	// steps counts the model's answers since a person last spoke, and lastStep is the message of the last.
+	steps, lastStep int
 	// estimate is the rule's count, and messageBytes what it is made of.
 	estimate     int64
 	messageBytes []int64
 	// results holds the position of every result, and open of those that the strategy may yet cut.
 	results, open []int
-	// spare is what auto would gain by cutting every open result that the guard does not hold.
+	// spare is what auto would gain by cutting every open result that is not lasting, and that the guard does not hold.
 	spare gain
 	// held are the results that the guard keeps among the first guarded items.
 	held    []int
@@ -77,6 +79,13 @@ func (h *History) follow(item *transcript.Item) {
 	h.unanswered.add(item, 1)
 	if item.Kind.Answer() {
 		h.unanswered = size{}
+	}
+	switch {
+	case item.Kind == transcript.Prompt:
+		h.steps = 0
+	case item.Kind.Answer() && (h.steps == 0 || item.Message != h.lastStep):
+		h.steps++
+		h.lastStep = item.Message
 	}
 	if item.Kind != transcript.Context {
 		h.prompted = item.Kind == transcript.Prompt
@@ -134,6 +143,13 @@ func (h *History) Keep(i int, reason transcript.Keep) {
 	h.held = slices.DeleteFunc(h.held, func(held int) bool { return held == i })
 }
 
+// SetLasting says whether the result at position i is lasting from now on.
+func (h *History) SetLasting(i int, lasting transcript.Lasting) {
+	h.tally(i, -1)
+	h.segment.Items[i].Lasting = lasting
+	h.tally(i, 1)
+}
+
 func (h *History) setKeep(i int, reason transcript.Keep) {
 	h.tally(i, -1)
 	h.segment.Items[i].Keep = reason
@@ -142,15 +158,15 @@ func (h *History) setKeep(i int, reason transcript.Keep) {
 
 // guard keeps the results that are the newest fetch of their output, and lets go of those that no longer are.
 // A refetch is always among the items that came after the last time that this was done.
-func (h *History) guard(g Guard, changed bool) {
+func (h *History) guard(g Guard) {
 	items, from := h.segment.Items, h.guarded
 	h.guarded = len(items)
-	if len(g.Kept) == 0 || from > 0 && !changed {
+	if len(g.Kept) == 0 || from > 0 && !g.hasJustChanged() {
 		return
 	}
 	kept := make(map[string]bool, len(g.Kept))
 	for _, r := range g.Kept {
-		kept[r.Call] = true
+		kept[r.Call] = !r.Released
 	}
 	released := func(i int) bool { return !kept[items[i].Name()] }
 	for _, i := range h.held {
@@ -178,7 +194,7 @@ func (h *History) stale(keepRecent int) []int {
 	return h.open[:n]
 }
 
-// saving is the least that auto would save by cutting all of these, which came from stale.
+// saving is the least that auto would save by cutting the passing results among these, which came from stale.
 func (h *History) saving(stale []int, rate Rate) int64 {
 	g := h.spare
 	for _, i := range h.open[len(stale):] {
@@ -191,7 +207,7 @@ func (h *History) saving(stale []int, rate Rate) int64 {
 type gain struct{ results, bytes, images int64 }
 
 func (g *gain) add(item *transcript.Item, sign int64) {
-	if item.Keep == transcript.Eligible && Sizable(item) {
+	if item.Keep == transcript.Eligible && item.Lasting == transcript.Passing && Sizable(item) {
 		g.results += sign
 		g.bytes += sign * (item.Sent - plannedMarker(item))
 		g.images += sign * item.ImageTokens

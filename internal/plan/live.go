@@ -16,6 +16,8 @@ type RequestInfo struct {
 	Pricing ModelPricing
 	// LongCache is set if the request asks for the longer-lived cache.
 	LongCache bool
+	// BindsThinking is set if a cut costs the model the thinking that follows it.
+	BindsThinking bool
 	// Rejected is what the provider has just said to this request. A refusal for its size forces a cut.
 	Rejected transcript.Rejection
 }
@@ -49,12 +51,14 @@ type Decision struct {
 	// Count is the size of the request with its earlier cuts, from usage, whichever strategy chose.
 	Count Count
 
-	receipt Receipt
+	receipt       Receipt
+	bindsThinking bool
 }
 
 // Live decides whether to cut a request now. h is the request as already cut; Live marks in it the
 // results that the loop guard keeps. The state is only read.
 func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evidence) Decision {
+	request.Now = request.Now.Round(0) // the monotonic clock stands still while a laptop sleeps, and a cache's life does not
 	before, own := state.thread(h)
 	if before.At.IsZero() {
 		before.Rates = state.rates(request.Model)
@@ -63,21 +67,31 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 	t := before
 	t.Position = h.Place.Position
 	t.First = h.name
-	t.LongCache = t.LongCache || request.LongCache
+	t.LongCache = request.LongCache
 	t.At = request.Now
+	t.Renewed = time.Time{}
+	if isAhead(t.LastCut, t.At) {
+		t.LastCut = time.Time{}
+	}
 	t.Model = request.Model
 	t.Items = len(h.Items())
 	t.Size = h.whole
 	t.Markers = h.markers
 	t.Guard = t.Guard.With(evidence.Refetches)
-	h.guard(t.Guard, len(evidence.Refetches) > 0)
+	h.guard(t.Guard)
 	if !before.At.IsZero() && t.Markers > before.Markers { // a cut whose request failed, or another proxy's
 		t.Rent = 0
 		t.LastCut = request.Now
 	}
-	d := Decision{Count: before.count(t.Size)}
+	d := Decision{Count: before.count(t.Size), bindsThinking: request.BindsThinking}
 	if !own { // not knowing a history is no sign that its cache is cold: only what follows its last answer is sure to be new
 		d.Count.Unreported = h.unanswered.tokens(d.Count.Rate)
+	}
+	if own && request.BindsThinking { // such a model is sent all of its thinking, and usage has yet to count the newest
+		newest := t.Size.minus(before.Size).thinking(before.Output, d.Count.Rate)
+		t.Thinking.Sent = limits.Add(t.Thinking.Sent, newest)
+		d.Count.Tokens = limits.Add(d.Count.Tokens, newest)
+		d.Count.Unreported = limits.Add(d.Count.Unreported, newest)
 	}
 	t.Tokens = d.Count.Tokens
 	switch {
@@ -88,10 +102,10 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 	default:
 		auto := timing{
 			history: h, policy: p, request: request, count: d.Count, content: evidence.Content, now: &t,
-			lastUsed: state.lastRelativeAt(h), modelChanged: own && before.Model != request.Model,
+			lastUsed: state.lastUsed(h, &before, request.Now), wasLong: before.LongCache, modelChanged: own && before.Model != request.Model,
 		}
-		if before.At.After(auto.lastUsed) {
-			auto.lastUsed = before.At
+		if isAhead(before.lastUsed(), request.Now) {
+			auto.lastUsed = time.Time{}
 		}
 		d.Choice, d.Cause = auto.decide()
 	}
@@ -114,7 +128,7 @@ func liveRule(h *History, p Policy, request RequestInfo) (Choice, Cause) {
 }
 
 // Receipt describes the request as it is sent. items are the request's own, and made holds the markers
-// that were added to it: those of the picks, or fewer, or none. A cut of which little was
+// that were added to it, by position: those of the picks, or fewer, or none. A cut of which little was
 // made is not proposed again at once, unless the window forces it.
 func (d *Decision) Receipt(items []transcript.Item, made []transcript.Replacement) Receipt {
 	r := d.receipt
@@ -126,6 +140,9 @@ func (d *Decision) Receipt(items []transcript.Item, made []transcript.Replacemen
 		r.answered = r.answered.minus(saved)
 		t.Tokens = limits.Sub(t.Tokens, d.Count.Rate.Saving(item, length))
 		t.Markers++
+	}
+	if len(made) > 0 && d.bindsThinking {
+		t.Tokens = limits.Sub(t.Tokens, t.Thinking.withholdFrom(made[0].Item, items))
 	}
 	if len(d.Picks) > 0 {
 		t.Rent = 0

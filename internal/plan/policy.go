@@ -20,6 +20,17 @@ const (
 	Native Strategy = "native"
 )
 
+// MidTurn says whether a live cut that only saves money may come between a tool call and a person's next prompt.
+type MidTurn uint8
+
+// The choices.
+const (
+	// InLongTurns allows one in a long turn, unless it would cost the model its thinking.
+	InLongTurns MidTurn = iota
+	InAnyTurn
+	InNoTurn
+)
+
 // Policy holds the settings that a plan depends on. Sizes are in tokens.
 type Policy struct {
 	Enabled    bool
@@ -31,8 +42,10 @@ type Policy struct {
 	KeepRecent int
 	// MinInterval is the least time between two live cuts that size does not force.
 	MinInterval time.Duration
-	// MidTurn allows a live cut between a tool call and the next prompt of a person.
-	MidTurn bool
+	MidTurn     MidTurn
+	// Ceiling, unless it is 0, is the size that a full window needs the prompt to come under. Only for that may
+	// auto take lasting results. It is no setting.
+	Ceiling int64
 	// Protect names tools, or path globs, whose results are never elided.
 	Protect []string
 }

@@ -18,7 +18,7 @@ func drawPolicy(t *rapid.T) Policy {
 	p.Floor = rapid.Int64Range(1024, 60_000).Draw(t, "floor")
 	p.Trigger = p.Floor + rapid.Int64Range(1, 100_000).Draw(t, "above")
 	p.MinSavings = rapid.Int64Range(0, min(p.Trigger, 9000)).Draw(t, "minimum")
-	p.KeepRecent, p.MidTurn = rapid.IntRange(8, 12).Draw(t, "recent"), rapid.Bool().Draw(t, "mid-turn")
+	p.KeepRecent, p.MidTurn = rapid.IntRange(8, 12).Draw(t, "recent"), rapid.SampledFrom([]MidTurn{InLongTurns, InAnyTurn, InNoTurn}).Draw(t, "mid-turn")
 	return p
 }
 
@@ -93,7 +93,7 @@ func TestALiveCutKeepsTheRulesAndAStoredStateDecidesTheSame(t *testing.T) {
 			switch {
 			case (d.Cause == "") != (len(d.Picks) == 0),
 				thrift && k.request.Now.Sub(lastCut) < k.policy.MinInterval,
-				d.Cause == PaidOff && !k.policy.MidTurn && s.Items[len(s.Items)-1].Kind != transcript.Prompt,
+				d.Cause == PaidOff && k.policy.MidTurn == InNoTurn && s.Items[len(s.Items)-1].Kind != transcript.Prompt,
 				d.Cause == CacheExpired && wait <= testPricing.Short.Life,
 				d.Cause == PastTrigger && (d.Tokens < k.policy.Trigger || k.policy.Strategy == Auto && d.Saves() < d.Tokens/5):
 				t.Fatalf("%d picks for the cause %q: %s", len(d.Picks), d.Cause, d.Reason)

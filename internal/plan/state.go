@@ -29,6 +29,8 @@ type thread struct {
 	First    string              `json:"first"`
 	Model    string              `json:"model,omitzero"`
 	At       time.Time           `json:"at"`
+	// Renewed is when a request that is no turn, such as for a recap, last read the history from the cache.
+	Renewed time.Time `json:"renewed,omitzero"`
 	// Items and Size describe the request as it was sent, and Markers counts the results in it that were cut.
 	Items   int  `json:"items"`
 	Size    size `json:"size"`
@@ -38,9 +40,13 @@ type thread struct {
 	Estimated bool  `json:"estimated,omitzero"`
 	Peak      int64 `json:"peak,omitzero"`
 	// Head is the tokens before the first answer: the part of the prompt that stays cached through a cut.
-	Head      int64  `json:"head,omitzero"`
-	Rates     []Rate `json:"rates,omitzero"`
-	LongCache bool   `json:"long_cache,omitzero"`
+	Head  int64  `json:"head,omitzero"`
+	Rates []Rate `json:"rates,omitzero"`
+	// Output is the tokens of the request's answer.
+	Output   int64         `json:"output,omitzero"`
+	Thinking thinkingCount `json:"thinking,omitzero"`
+	// LongCache is set if the request asked for the long cache, or wrote to it.
+	LongCache bool `json:"long_cache,omitzero"`
 	// Outlived is the longest pause after which the history was still cached, whatever the cache's life is said to be.
 	Outlived int64 `json:"outlived_ms,omitzero"`
 	// Rent is what sending stale output has cost since LastCut, in plain input tokens.
@@ -51,6 +57,14 @@ type thread struct {
 	// Squeezed is the size of the prompt at the last small cut that the window forced, until it is well below that again.
 	Squeezed int64 `json:"squeezed,omitzero"`
 	Guard    Guard `json:"guard,omitzero"`
+}
+
+// lastUsed is when the thread last kept its history in the cache.
+func (t *thread) lastUsed() time.Time {
+	if t.Renewed.After(t.At) {
+		return t.Renewed
+	}
+	return t.At
 }
 
 // rates returns what other histories have shown of a model's tokenizer.
@@ -85,8 +99,8 @@ type Receipt struct {
 	answered size
 }
 
-// Record notes that the provider accepted a request. Nothing else changes a state, so a request that
-// failed, or that only counted tokens, is simply not recorded.
+// Record notes that the provider accepted a request. A request that was refused, or that only counted tokens,
+// is simply not recorded.
 func (s *State) Record(r Receipt, usage transcript.Usage) {
 	t := r.after
 	if t.At.IsZero() {
@@ -100,12 +114,30 @@ func (s *State) Record(r Receipt, usage transcript.Usage) {
 		t.Head = limits.Sub(t.Tokens, r.answered.tokens(medianRate(t.Rates)))
 	}
 	t.Peak = max(t.Peak, t.Tokens)
+	t.Output = usage.Output
 	t.LongCache = t.LongCache || usage.LongCache
+	if t.LongCache != r.before.LongCache { // what was seen of one cache says nothing of the other
+		t.Outlived = 0
+	}
 	var previous *thread
 	if r.own {
 		previous = &r.before
 	}
 	s.keep(t, previous)
+}
+
+// Renew notes a request that the provider accepted and whose answer does not join the history. It has read from the cache
+// the histories that it goes on from or shares its start with, and so their life begins again.
+func (s *State) Renew(r Receipt) {
+	if r.before.At.IsZero() {
+		return
+	}
+	s.Threads = slices.Clone(s.Threads)
+	for i := range s.Threads {
+		if t := &s.Threads[i]; t.isSame(&r.before) && t.Model == r.after.Model {
+			t.Renewed = r.after.At
+		}
+	}
 }
 
 // learn puts what the provider reported in the place of what was assumed.
@@ -116,11 +148,11 @@ func (t *thread) learn(before *thread, usage transcript.Usage) {
 	case t.Markers > before.Markers:
 		t.Head = cmp.Or(usage.Cached, t.Head)
 	default:
-		if rate, ok := t.Size.minus(before.Size).rate(t.Tokens - before.Tokens); ok {
+		if rate, ok := t.Size.minus(before.Size).rate(t.Tokens-before.Tokens, before.Output); ok {
 			t.Rates = appendWithin(slices.Clone(t.Rates), rate, keptRates)
 		}
 		if usage.Cached > (t.Head+before.Tokens)/2 {
-			t.Outlived = max(t.Outlived, t.At.Sub(before.At).Milliseconds())
+			t.Outlived = max(t.Outlived, t.At.Sub(before.lastUsed()).Milliseconds())
 		}
 	}
 }

@@ -121,3 +121,36 @@ func TestALargeHistoryKeepsItsThreadAmongManySmallOnes(t *testing.T) {
 		t.Errorf("the parent's count is %+v, among %d threads", d.Count, len(parent.state.Threads))
 	}
 }
+
+func TestTheGuardRelaxesAfterAQuietStretch(t *testing.T) {
+	var g Guard
+	for n := range 20 {
+		g = g.With([]Refetch{{fmt.Sprint(n), fmt.Sprint(n)}})
+	}
+	quiet := func(requests int) {
+		for range requests {
+			g = g.With(nil)
+		}
+	}
+	for _, want := range []int{8, 4, 2, 1} {
+		quiet(quietStretch - 1)
+		if g.widening() != want || g.Kept[0].Released {
+			t.Errorf("after %d quiet requests %d times as many results stay, want %d", g.Quiet, g.widening(), want)
+		}
+		quiet(1)
+	}
+	g = g.With([]Refetch{{"0", "again"}, {"1", "again"}, {"2", "again"}})
+	if g.widening() != 2 || !g.Kept[0].Released || g.Kept[len(g.Kept)-1].Released {
+		t.Errorf("after new refetches the guard is %+v", g)
+	}
+}
+
+func TestARefetchMayBeCutOnceItIsReleased(t *testing.T) {
+	k := newTalk()
+	k.evidence.Refetches = []Refetch{{"a", "call0"}}
+	k.read(1, 200_000)
+	k.send(0)
+	k.evidence.Refetches = nil
+	wantReason(t, k.work(releasedAfter-2, 40).send(time.Hour).Choice, false, "no output is stale")
+	wantReason(t, k.send(time.Hour).Choice, true, "expired")
+}

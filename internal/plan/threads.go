@@ -42,6 +42,7 @@ func (s *State) thread(h *History) (found thread, own bool) {
 	if !own {
 		found.Estimated = true
 		found.Guard = Guard{}
+		found.Thinking = thinkingCount{}
 	}
 	return found, own
 }
@@ -57,16 +58,26 @@ func (t *thread) leadsTo(h *History) bool {
 
 func (t *thread) isRelativeOf(h *History) bool { return t.First != "" && t.First == h.name }
 
-// lastRelativeAt is when a relative of the history last kept their shared start in the cache. It is zero if none is known.
-func (s *State) lastRelativeAt(h *History) time.Time {
+// isSame reports whether two threads end in the same request. other may be nil.
+func (t *thread) isSame(other *thread) bool {
+	return other != nil && t.First == other.First && t.Position == other.Position
+}
+
+// lastUsed is when the history, or a relative of it, last kept their shared start in the cache. It is zero if that is not known.
+func (s *State) lastUsed(h *History, own *thread, now time.Time) time.Time {
 	var last time.Time
 	for i := range s.Threads {
-		if t := &s.Threads[i]; t.isRelativeOf(h) && t.At.After(last) {
-			last = t.At
+		t := &s.Threads[i]
+		if at := t.lastUsed(); (t.isRelativeOf(h) || t.isSame(own)) && at.After(last) && !isAhead(at, now) {
+			last = at
 		}
 	}
 	return last
 }
+
+// isAhead reports whether a time was taken before the clock was set back. One that is only just ahead is of a request
+// that overtook this one.
+func isAhead(at, now time.Time) bool { return at.Sub(now) > time.Minute }
 
 // Answered is a request that the provider answered.
 type Answered struct {
@@ -85,8 +96,7 @@ func (s *State) LastAnswered(h *History) Answered {
 
 // keep adds a thread as the newest. It takes the place of the one that it goes on from, which may be nil.
 func (s *State) keep(newest thread, previous *thread) {
-	same := func(a, b *thread) bool { return b != nil && a.First == b.First && a.Position == b.Position }
-	threads := slices.DeleteFunc(slices.Clone(s.Threads), func(old thread) bool { return same(&old, previous) || same(&old, &newest) })
+	threads := slices.DeleteFunc(slices.Clone(s.Threads), func(old thread) bool { return old.isSame(previous) || old.isSame(&newest) })
 	threads = append(threads, newest)
 	if len(threads) > keptThreads {
 		worth := func(t thread) int64 {
@@ -96,7 +106,7 @@ func (s *State) keep(newest thread, previous *thread) {
 			return t.Tokens
 		}
 		least := slices.MinFunc(threads[:len(threads)-newestThreads], func(a, b thread) int { return cmp.Compare(worth(a), worth(b)) })
-		threads = slices.DeleteFunc(threads, func(old thread) bool { return same(&old, &least) })
+		threads = slices.DeleteFunc(threads, func(old thread) bool { return old.isSame(&least) })
 	}
 	s.Threads = threads
 }

@@ -19,7 +19,9 @@ type timing struct {
 	content Content
 	now     *thread
 	// lastUsed is when the history's cache was last used, or zero if that is not known.
-	lastUsed     time.Time
+	lastUsed time.Time
+	// wasLong is set if that was the long cache.
+	wasLong      bool
 	modelChanged bool
 }
 
@@ -34,8 +36,10 @@ func (t *timing) decide() (Choice, Cause) {
 	}
 	if tooLong {
 		p.MinSavings = 0
+		p.Ceiling = t.ceiling(p, true)
 		return t.choose(p).because(refusedAsTooLong), TooLong
 	}
+	p.Ceiling = t.ceiling(p, false)
 	if t.urgent(p) {
 		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.request.Pricing.Window), NearWindow
 	}
@@ -64,7 +68,27 @@ func (t *timing) choose(p Policy) Choice {
 	items := t.history.Items()
 	stale := t.history.stale(p.KeepRecent)
 	choice := towardFloor(t.count.Tokens, autoCandidates(items, stale, t.count.Rate), p)
-	return fit(choice, items, stale, t.count.Rate, p, t.content)
+	return underCeiling(fit(choice, items, stale, t.count.Rate, p, t.content), items, stale, t.count.Rate, p)
+}
+
+// isNearWindow reports whether a prompt of this size is near the window. A peak past the window shows that it is larger.
+func (t *timing) isNearWindow(tokens int64) bool {
+	pricing := t.request.Pricing
+	return pricing.Window > 0 && t.now.Peak <= pricing.Window && tokens >= pricing.Near()
+}
+
+// ceiling is the size that lasting results are taken to reach, or 0 if the passing ones are enough. They are enough
+// if they bring the prompt away from the window and, where it was refused, make a large cut.
+func (t *timing) ceiling(p Policy, refused bool) int64 {
+	tokens := t.count.Tokens
+	afterLargeCut := tokens - tokens/5
+	switch left := limits.Sub(tokens, t.leastSaving(p)); {
+	case t.isNearWindow(left):
+		return min(afterLargeCut, t.request.Pricing.Near())
+	case refused:
+		return afterLargeCut
+	}
+	return 0
 }
 
 // large reports whether a cut removes a fifth of the prompt, which a cut must do to be worth forcing.
@@ -77,13 +101,17 @@ func (t *timing) urgent(p Policy) bool {
 	tokens := t.count.Tokens
 	window := t.request.Pricing.Window
 	squeezed := t.now.Squeezed
-	if window == 0 || t.now.Peak > window || tokens < t.request.Pricing.Near() { // a peak past the window shows that it is larger
+	if !t.isNearWindow(tokens) {
 		if tokens < squeezed-squeezed/5 {
 			t.now.Squeezed = 0
 		}
 		return false
 	}
 	saves := t.leastSaving(p)
+	if p.Ceiling > 0 {
+		lasting := Choice{Picks: lastingCandidates(t.history.Items(), t.history.stale(p.KeepRecent), t.count.Rate)}
+		saves = limits.Add(saves, lasting.Saves())
+	}
 	if saves < max(p.MinSavings, 1) {
 		return false
 	}
@@ -98,7 +126,7 @@ func (t *timing) urgent(p Policy) bool {
 
 // requestsAhead is how many more requests a conversation is counted on to make. One that has grown past
 // the floor seldom stops at once, so waiting for the whole price to be paid in rent is waiting too long.
-const requestsAhead = 12
+const requestsAhead = 25
 
 // timely gives the cause of a cut that saves this much, if now is the time for it, and the reason either way.
 //
@@ -111,26 +139,45 @@ func (t *timing) timely(saves int64) (Cause, string) {
 		return PastTrigger, fmt.Sprintf("the context, %d tokens, is past the trigger of %d", tokens, t.policy.Trigger)
 	}
 	pricing := t.request.Pricing
-	cache := pricing.Cache(t.now.LongCache)
-	perRequest := pricing.resend(saves)
+	after := limits.Sub(tokens, saves)
+	perRequest := pricing.rent(tokens, after)
 	t.now.Rent += perRequest
 	rent := t.now.Rent + requestsAhead*perRequest
-	price := pricing.rewrite(limits.Sub(tokens, limits.Add(saves, limits.Add(t.now.Head, t.count.Unreported))), cache)
+	price := pricing.rewrite(limits.Sub(after, limits.Add(t.now.Head, t.count.Unreported)), after, pricing.Cache(t.now.LongCache || t.wasLong))
 	idle := t.request.Now.Sub(t.lastUsed)
 	switch {
 	case since < t.policy.MinInterval:
 		return "", fmt.Sprintf("the last cut was %v ago, and min_interval_ms asks for %v", since.Round(time.Second), t.policy.MinInterval)
-	case !t.lastUsed.IsZero() && idle > cache.Life && idle.Milliseconds() > t.now.Outlived:
+	case !t.lastUsed.IsZero() && idle > pricing.Cache(t.wasLong).Life && idle.Milliseconds() > t.now.Outlived:
 		return CacheExpired, fmt.Sprintf("the cache had expired after %v without a request, so the cut was free", idle.Round(time.Second))
 	case t.modelChanged:
 		return CacheExpired, "the model had changed and had nothing cached, so the cut was free"
-	case !t.policy.MidTurn && !t.history.prompted:
+	case !t.mayInterrupt():
 		return "", "the agent is in the middle of a turn; --mid-turn allows a cut there"
+	}
+	// The turn may be the session's last, and past rent says nothing of how long it will go on.
+	if !t.history.prompted && price > requestsAhead*perRequest {
+		return "", fmt.Sprintf("the agent is in the middle of a turn, and a cut would take %.0f requests to pay for itself", price/perRequest)
 	}
 	if rent < price {
 		return "", fmt.Sprintf("old output still costs less to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
 	}
 	return PaidOff, fmt.Sprintf("old output now costs more to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
+}
+
+// longTurn is how many requests make a turn long. One that has come so far is being left to run, and the next
+// prompt may be hundreds of requests away.
+const longTurn = 15
+
+// mayInterrupt reports whether a cut that only saves money may be made at this point of a turn.
+func (t *timing) mayInterrupt() bool {
+	switch {
+	case t.history.prompted || t.policy.MidTurn == InAnyTurn:
+		return true
+	case t.policy.MidTurn == InNoTurn:
+		return false
+	}
+	return t.history.steps >= longTurn && !t.request.BindsThinking
 }
 
 // because gives a cut its reason. No plan keeps the reason that it has.

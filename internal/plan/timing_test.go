@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,7 +18,7 @@ func TestACutWaitsForAPromptUnlessMidTurnIsSet(t *testing.T) {
 		t.Errorf("after a prompt: %q, %q", d.Cause, d.Reason)
 	}
 	k = newTalk()
-	k.policy.MidTurn = true
+	k.policy.MidTurn = InAnyTurn
 	if causes := k.work(40, 8000).causes(); !slices.Equal(causes, []Cause{PaidOff}) {
 		t.Errorf("with --mid-turn: %q", causes)
 	}
@@ -39,9 +40,9 @@ func TestACutWaitsUntilRentReachesItsPrice(t *testing.T) {
 		return 0
 	}
 	// About 10,700 tokens are stale and 41,000 would be written again, so rent reaches the price
-	// after 41 * 1.15 / 1.07 = 44 requests, of which 12 are taken on trust.
+	// after 41 * 1.15 / 1.07 = 44 requests, of which 25 are taken on trust.
 	usual, long, cheapReads := requests(false, 0.1), requests(true, 0.1), requests(false, 0.05)
-	if usual < 30 || usual > 34 || long < usual*3/2 || cheapReads < 2*usual {
+	if usual < 17 || usual > 21 || long < usual*3/2 || cheapReads < 2*usual {
 		t.Errorf("cut after %d requests; with the long cache %d; with cheap reads %d", usual, long, cheapReads)
 	}
 }
@@ -152,5 +153,98 @@ func TestWhatAJudgeKeptIsNotProposedOnEveryRequest(t *testing.T) {
 	k.work(45, 8000)
 	if len(k.cuts) != 1 {
 		t.Errorf("proposed %d times within the interval", len(k.cuts))
+	}
+}
+
+func TestALongTurnIsCutUnlessThatCostsThinkingOrPaysSlowly(t *testing.T) {
+	firstCut := func(set func(*talk)) int {
+		k := newTalk()
+		k.policy.MidTurn = InLongTurns
+		set(k)
+		for n := 1; n <= 22; n++ {
+			if len(k.work(1, 30_000).cuts) > 0 {
+				return n
+			}
+		}
+		return 0
+	}
+	for name, c := range map[string]struct {
+		set  func(*talk)
+		want int
+	}{
+		"by default":           {func(*talk) {}, longTurn},
+		"anywhere":             {func(k *talk) { k.policy.MidTurn, k.request.BindsThinking = InAnyTurn, true }, 12},
+		"forbidden":            {func(k *talk) { k.policy.MidTurn = InNoTurn }, 0},
+		"with bound thinking":  {func(k *talk) { k.request.BindsThinking = true }, 0},
+		"with a slow pay-back": {func(k *talk) { k.request.Pricing.Read = 0.02 }, 0},
+		"after another turn":   {func(k *talk) { k.work(10, 40).answer() }, longTurn},
+	} {
+		if got := firstCut(c.set); got != c.want {
+			t.Errorf("%s: the first cut is at request %d, want %d", name, got, c.want)
+		}
+	}
+}
+
+func TestASideRequestRenewsTheCacheOfItsOwnModelAndHistory(t *testing.T) {
+	for name, c := range map[string]struct {
+		change  func(*talk)
+		expired bool
+	}{
+		"a recap":          {func(*talk) {}, false},
+		"on another model": {func(side *talk) { side.request.Model = "small" }, true},
+		"for a title":      {func(side *talk) { side.history = started() }, true},
+	} {
+		k := newTalk().work(14, 8000)
+		side := *k
+		side.request.Now = side.request.Now.Add(3 * time.Minute)
+		c.change(&side)
+		d := Live(sent(side.segment(), k.policy), k.policy, &k.state, side.request, Evidence{})
+		k.state.Renew(d.Receipt(nil, nil))
+		if got := k.send(6 * time.Minute); (got.Cause == CacheExpired) != c.expired {
+			t.Errorf("%s: %s", name, got.Reason)
+		}
+	}
+}
+
+func TestTheLongLifeEndsWhenTheClientStopsAskingForIt(t *testing.T) {
+	k := newTalk()
+	k.request.LongCache = true
+	k.work(14, 8000).request.LongCache = false
+	wantReason(t, k.send(20*time.Minute).Choice, false, "middle of a turn") // what was written then still lives
+	wantReason(t, k.send(6*time.Minute).Choice, true, "expired")
+}
+
+// Times with a monotonic reading are subtracted by that alone, and it does not count a sleep.
+func TestOnlyTheWallClockIsKept(t *testing.T) {
+	k := newTalk()
+	k.request.Now = time.Now()
+	if at := k.work(1, 100).state.Threads[0].At; strings.Contains(at.String(), "m=") {
+		t.Errorf("the thread has the time %v", at)
+	}
+}
+
+func TestAClockThatIsSetBackStopsNoCut(t *testing.T) {
+	k := newTalk()
+	wantReason(t, k.work(14, 8000).send(10*time.Minute).Choice, true, "expired")
+	k.work(14, 8000).answer()
+	wantReason(t, k.send(-24*time.Hour).Choice, true, "costs more to keep")
+	wantReason(t, k.work(14, 8000).send(10*time.Minute).Choice, true, "expired")
+}
+
+func TestAStepInPriceMakesACutBelowItPay(t *testing.T) {
+	cuts := func(step Step) int {
+		k := newTalk()
+		k.request.Pricing.Step = step
+		k.read(1, 44_000).add(transcript.Text, 300_000).read(8, 40)
+		k.send(0)
+		k.answer().send(time.Second)
+		return len(k.cuts)
+	}
+	if flat, stepped := cuts(Step{}), cuts(Step{Above: 100_000, Multiple: 5}); flat != 0 || stepped != 1 {
+		t.Errorf("%d cuts at one price, and %d with a step", flat, stepped)
+	}
+	pricing := ModelPricing{Read: 0.1, Short: Cache{Write: 1}, Step: Step{Above: 100, Multiple: 2}}
+	if at, past := pricing.Cost(transcript.Usage{Input: 100}), pricing.Cost(transcript.Usage{Input: 101}); at != 100 || past != 202 {
+		t.Errorf("100 tokens cost %v, and 101 cost %v", at, past)
 	}
 }

@@ -302,3 +302,16 @@ func TestTheLogHasNoKeyOrContentAndTheArchiveNoKey(t *testing.T) {
 		equal(t, name+" holds the key", bytes.Contains(sure(os.ReadFile(name)), []byte(secretKey)), false)
 	}
 }
+
+func TestCutsGoOnAfterTheClockIsSetBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := cutOnce(w, w.start())
+	a.via.stop()
+	w.wait(-24 * time.Hour)
+	a.via = w.start()
+	cut := markers(a.read(3).last())
+	w.wait(10 * time.Minute)
+	equal(t, "an expired cache gets a cut", markers(a.read(1).last()) > cut, true)
+	contains(t, a.via.logged(), "expired after 10m")
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/format/wire"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/live"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -109,11 +110,15 @@ func (x *exchange) open(t *engine.Transcript) {
 // edit asks the live editor what to send.
 func (x *exchange) edit(t *engine.Transcript, rejected transcript.Rejection) live.Edited {
 	plain, _ := t.Doc.Bytes(t.Doc.Whole()) // it is in memory
-	pricing := x.settings.Models.For(t.Meta.Model)
-	pricing.Window = max(pricing.Window, format.WindowOf(x.request.Header))
+	now := x.proxy.options.Now()
+	pricing := x.settings.Models.For(prices.Use{
+		Model: t.Meta.Model, At: now, Client: x.caller.Client, ChatGPT: x.route.Upstream.Provider == wire.ChatGPT,
+		LongWindow: format.AsksForLongWindow(x.request.Header), ClientWindow: x.proxy.options.Window,
+	})
 	return x.conversation.Edit(x.request.Context(), t, x.settings.Policy, live.Request{
-		At: x.proxy.options.Now(), Purpose: x.route.Purpose, Rejected: rejected,
-		Model: t.Meta.Model, Pricing: pricing, LongCache: wire.AsksForLongCache(plain, t.Items),
+		At: now, Purpose: x.route.Purpose, Rejected: rejected,
+		Model: t.Meta.Model, Pricing: pricing, BindsThinking: t.Meta.Thinking == transcript.ThinkingBound,
+		LongCache:  wire.AsksForLongCache(plain, t.Items),
 		CacheEdits: x.route.Dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
 	})
 }

@@ -39,6 +39,8 @@ type Options struct {
 	Shadow bool
 	// Client and Dir name the only client and its directory, where they are known.
 	Client, Dir string
+	// Window is the window that the client's own settings give it, or 0.
+	Window int64
 	// Name tells this proxy from others, and Leases answers at [LeasePath]. Only a detached proxy has them.
 	Name   string
 	Leases http.Handler

@@ -78,7 +78,8 @@ func (r *recording) through(t *testing.T, w *world, policy plan.Policy, shadow b
 	p.upstream(t, func(w http.ResponseWriter, request *http.Request) {
 		got <- sure(io.ReadAll(request.Body))
 		input, cached := usageOf(r.outcome.Requests[current.Load()])
-		fmt.Fprintf(w, `{"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d}}}`, input, cached)
+		fmt.Fprintf(w, `{"usage":{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d}}`,
+			input, cached, r.saved.Requests[current.Load()].Output)
 	})
 	var bodies [][]byte
 	for n := range r.conversation.Steps {
@@ -104,7 +105,7 @@ func resultBytes(t *testing.T, format transcript.Format, body []byte) (total int
 // Replay and shadow mode are evidence only if they decide as the proxy does.
 func TestTheProxyReplayAndShadowMakeTheSameCuts(t *testing.T) {
 	t.Parallel()
-	midTurn := func(p *plan.Policy) { p.MidTurn, p.Floor = true, 1024 }
+	midTurn := func(p *plan.Policy) { p.MidTurn, p.Floor = plan.InAnyTurn, 1024 }
 	nearTheFloor := func(p *plan.Policy) { p.Floor, p.MinSavings, p.Protect = 50_000, 0, []string{"Grep"} }
 	elide := func(p *plan.Policy) { p.Strategy, p.Trigger, p.Floor = plan.Elide, 30_000, 20_000 }
 	for name, c := range map[string]struct {

@@ -88,7 +88,7 @@ func WriteATIF(w io.Writer, c Conversation) error {
 		}
 		answer := atifStep{Source: "agent", Message: step.Text, Reasoning: step.Thinking, Metrics: atifMetrics{
 			Prompt:     input,
-			Completion: 120,
+			Completion: step.outputTokens(),
 			Cached:     cached,
 		}}
 		for _, call := range step.Calls {

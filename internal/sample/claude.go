@@ -111,7 +111,7 @@ func WriteClaude(w io.Writer, c Conversation) error {
 		if step.Prompt != "" {
 			chain(leaf, claudeRecord{Type: "user", Message: user(Block{Type: "text", Text: step.Prompt})})
 		}
-		usage := &claudeUsage{Input: 1, Written: input - cached - 1, Read: cached, Output: 120}
+		usage := &claudeUsage{Input: 1, Written: input - cached - 1, Read: cached, Output: step.outputTokens()}
 		answer := claudeMessage{ID: "msg_" + rec.uuid(), Role: "assistant", Model: "claude-opus-5-5", Usage: usage}
 		callRecords := map[string]string{}
 		for _, block := range step.AnswerBlocks() {

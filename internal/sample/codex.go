@@ -125,7 +125,7 @@ func WriteCodex(w io.Writer, c Conversation) error {
 			}
 			write("response_item", item)
 		}
-		info.Last = codexUsage{Input: input, Cached: cached, Output: 120, Total: input + 120}
+		info.Last = codexUsage{Input: input, Cached: cached, Output: step.outputTokens(), Total: input + step.outputTokens()}
 		info.Total.Input += input
 		info.Total.Total += info.Last.Total
 		write("event_msg", codexPayload{Type: "token_count", Info: &info})

@@ -28,6 +28,8 @@ type Step struct {
 	// Prompt is a person's message. Without one, the step answers the results before it.
 	Prompt         string
 	Thinking, Text string
+	// ThinkingTokens is what the thinking costs, as output and in every later prompt.
+	ThinkingTokens int
 	// Calls are made in parallel.
 	Calls []Call
 	// Dead marks a step that the user rewinds afterwards, so that the client no longer sends it. It needs a Prompt.
@@ -122,11 +124,22 @@ func (rec *recorder) request(step Step, cacheLife time.Duration) (input, cached 
 		cached = 0
 	}
 	if !step.Dead {
-		rec.bytes += len(step.Prompt) + len(step.Text)
+		rec.bytes += len(step.Prompt) + step.answerBytes()
 		rec.cached = input
 		for _, call := range step.Calls {
-			rec.bytes += len(call.Output) + len(call.Input.Command) + len(call.Input.Path) + len(call.Input.Pattern)
+			rec.bytes += len(call.Output)
 		}
 	}
 	return input, cached
 }
+
+// answerBytes is what a step's answer counts as.
+func (s Step) answerBytes() int {
+	bytes := len(s.Text) + s.ThinkingTokens*10/3
+	for _, call := range s.Calls {
+		bytes += len(call.Input.Command) + len(call.Input.Path) + len(call.Input.Pattern)
+	}
+	return bytes
+}
+
+func (s Step) outputTokens() int { return s.answerBytes() * 3 / 10 }

@@ -70,7 +70,7 @@ func SaveDevin(db *sql.DB, c Conversation) error {
 			add(devinMessage{Role: "user", Content: CompactSummary})
 		}
 		before := tip
-		for _, m := range step.devinMessages(devinMetrics{Input: input - cached, Output: 120, Cached: cached}) {
+		for _, m := range step.devinMessages(devinMetrics{Input: input - cached, Output: step.outputTokens(), Cached: cached}) {
 			add(m)
 		}
 		if step.Dead {

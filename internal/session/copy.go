@@ -52,20 +52,11 @@ func (s *Session) ArchiveStamped(ctx context.Context, store Store, stamp transcr
 	if len(s.Findings.Fatal()) == 0 { // a fork's missing parent may come back, which no stamp would show
 		snapshot.Stamp = stamp
 	}
-	return s.keep(ctx, store, snapshot)
+	return s.Keep(ctx, store, snapshot)
 }
 
-// ArchiveUnasked is Archive for a hook. It revives no marker, so an output that a person erased stays so.
-func (s *Session) ArchiveUnasked(ctx context.Context, store Store) (string, error) {
-	snapshot, err := s.Snapshot()
-	if err != nil {
-		return "", err
-	}
-	snapshot.Results = nil
-	return s.keep(ctx, store, snapshot)
-}
-
-func (s *Session) keep(ctx context.Context, store Store, snapshot transcript.Snapshot) (string, error) {
+// Keep stores a snapshot of the session, and makes sure that the session was not rewritten meanwhile.
+func (s *Session) Keep(ctx context.Context, store Store, snapshot transcript.Snapshot) (string, error) {
 	id, err := store.Keep(ctx, snapshot)
 	if err != nil {
 		return "", fmt.Errorf("can't archive the original: %w", err)
@@ -154,7 +145,7 @@ func (d *destination) Archive(ctx context.Context, originals []transcript.Origin
 	snapshot.CopyID = d.made.ID
 	snapshot.CopyPath = d.made.Path
 	snapshot.Published = d.published
-	d.made.Snapshot, err = d.session.keep(ctx, d.store, snapshot)
+	d.made.Snapshot, err = d.session.Keep(ctx, d.store, snapshot)
 	return err
 }
 

@@ -76,6 +76,17 @@ func (d Doc) Fill(p []byte, off int64) error {
 	return err
 }
 
+// Patched returns the document with patches, which are in order, in the place of their spans.
+func (d Doc) Patched(patches []Patch) Doc {
+	var parts []Doc
+	var from int64
+	for _, p := range patches {
+		parts = append(parts, d.Slice(Span{from, p.Span.Off - from}), FromBytes(p.Data))
+		from = p.Span.End()
+	}
+	return Join(append(parts, d.Slice(Span{from, d.Size - from}))...)
+}
+
 // Join returns the documents one after another as one document.
 func Join(parts ...Doc) Doc {
 	var j joined

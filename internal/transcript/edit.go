@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -67,6 +68,11 @@ type Copy struct {
 type Patch struct {
 	Span Span
 	Data []byte
+}
+
+// Overwrite is the patch that puts a JSON value in the place of a longer one, and moves nothing: spaces make up the rest.
+func Overwrite(span Span, value string) Patch {
+	return Patch{Span: span, Data: []byte(value + strings.Repeat(" ", int(span.Len)-len(value)))}
 }
 
 // Encoder is the writing half of a format, bound to the document that was indexed.

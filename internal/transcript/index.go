@@ -1,8 +1,10 @@
 package transcript
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -58,9 +60,22 @@ type Index struct {
 	Earlier []Segment
 	// Abandoned holds the results that are in no segment, such as those of a rewound branch.
 	Abandoned []Item
-	Findings  Findings
+	// Recaps are the times, in Unix milliseconds and in order, at which the client had the history summed up on the side.
+	Recaps   []int64
+	Findings Findings
 	// Encoder turns a change into patches for this document.
 	Encoder Encoder
+}
+
+// EveryItem returns the items of all histories that have a place in the document, each once, by offset.
+func (x *Index) EveryItem() []Item {
+	all := slices.Concat(x.Items, x.Abandoned)
+	for _, segment := range x.Earlier {
+		all = append(all, segment.Items...)
+	}
+	all = slices.DeleteFunc(all, func(item Item) bool { return item.Span.Len == 0 })
+	slices.SortStableFunc(all, func(a, b Item) int { return cmp.Compare(a.Span.Off, b.Span.Off) })
+	return slices.CompactFunc(all, func(a, b Item) bool { return a.Span == b.Span })
 }
 
 // Meta describes the session. A field is zero where the document does not say.
@@ -70,7 +85,9 @@ type Meta struct {
 	Task string
 	// Provider names the entry in the client's settings that served the model, where a session is tied to one.
 	Provider string
-	// Window is the model's context window in tokens.
+	// ChatGPT is set if the model was reached with a ChatGPT sign-in.
+	ChatGPT bool
+	// Window is the context window that the client used, in tokens.
 	Window           int64
 	Started, Updated time.Time
 	// Subagent marks the transcript of a subagent, which a client can't resume alone.

@@ -53,10 +53,31 @@ func (k Keep) String() string {
 	}[k]
 }
 
+// Lasting is the reason why a result does not go stale. Unlike a [Keep] it binds only the auto strategy.
+type Lasting uint8
+
+// The reasons, from the weakest.
+const (
+	Passing Lasting = iota
+	Report
+	Instructions
+)
+
+// String completes the sentence "The result stays because ...".
+func (l Lasting) String() string {
+	return [...]string{
+		Passing:      "nothing keeps it",
+		Report:       "it is a subagent's report, which no file holds",
+		Instructions: "it holds a skill or instructions",
+	}[l]
+}
+
 // Item is one piece of a prompt. It holds sizes and a position, never content.
 type Item struct {
 	Kind Kind
 	Keep Keep
+	// Lasting is set only in what the planner is shown, since it changes as the history grows.
+	Lasting Lasting
 	// Failed marks a result that its tool reported as an error.
 	Failed bool
 	// Unchanged marks a result that only says to look at an earlier read of the same file.

@@ -10,7 +10,7 @@ type Request struct {
 	At int64
 	// Input counts the whole prompt, Cached the part of it that was read from the cache.
 	Input, Cached, Output int64
-	// HourCache is set if the request wrote to the one-hour cache.
+	// HourCache is set if the request wrote to the one-hour cache, or wrote nothing after one that did.
 	HourCache bool
 	Model     string
 }

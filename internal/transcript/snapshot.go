@@ -19,6 +19,10 @@ type Snapshot struct {
 	Originals []Original
 	// Results are all of the results in Doc that any copy may have elided. Their markers resolve once the snapshot is kept.
 	Results []*Item
+	// Unasked is set if no person asked for the snapshot. It then brings back nothing that was erased, and Erased lists
+	// the refs of the outputs that were left out of it.
+	Unasked bool
+	Erased  []string
 	// Stamp is what the session's files looked like before they were read, if that is known.
 	Stamp Stamp
 	// CopyID and CopyPath say which copy holds those markers, if one is being made.
@@ -35,5 +39,7 @@ type Stamp [32]byte
 type SideFile struct {
 	// Name is relative to the folder of the session's file, with forward slashes.
 	Name string
-	Path string
+	// Path is "" if Content is to be stored in the file's place.
+	Path    string
+	Content Doc
 }

@@ -2,7 +2,6 @@ package callinput
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,87 +17,73 @@ type Description struct {
 
 var (
 	readTools = []string{"read", "read_file", "readfile", "view", "view_file", "view_image", "notebookread"}
-	// scriptCommand finds the commands that a script hands to the shell tool.
-	scriptCommand = regexp.MustCompile(`\bcmd"?\s*:\s*"((?:[^"\\]|\\.)*)"`)
-	patchedFile   = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
+	// scriptCommand finds the commands that a script hands to the shell tool, in any of JavaScript's quotes.
+	scriptCommand = regexp.MustCompile(`\bcmd"?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`)")
+	// scriptTool finds the tools that a script calls.
+	scriptTool  = regexp.MustCompile(`\btools\.(\w+)`)
+	patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
 )
 
-// Describe reads the input of a call to a tool.
-func Describe(tool string, input []byte) Description {
-	fields := map[string]string{}
-	first := ""
+func isReadTool(tool string) bool { return slices.Contains(readTools, strings.ToLower(tool)) }
+
+// call is the strings in a call's input.
+type call struct {
+	input []byte
+	// fields holds the last string of each member, and first the first of all.
+	fields map[string]string
+	first  string
+	// commands are those for a shell. isScript is set if the input is a script, which may run several.
+	commands []string
+	isScript bool
+}
+
+func readCall(input []byte) call {
+	c := call{input: input, fields: map[string]string{}}
 	for key, text := range Strings(input) {
-		fields[key] = text // of a shell's argv, the last is the command
-		first = cmp.Or(first, text)
+		c.fields[key] = text // of a shell's argv, the last is the command
+		c.first = cmp.Or(c.first, text)
 	}
-	file := cmp.Or(fields["file_path"], fields["filePath"], fields["notebook_path"], fields["path"])
-	command := cmp.Or(fields["cmd"], fields["command"], fields["keystrokes"], commandsIn(fields[""]))
-	if patched := patchedFile.FindStringSubmatch(cmp.Or(command, first)); patched != nil {
+	if command := cmp.Or(c.fields["cmd"], c.fields["command"], c.fields["keystrokes"]); command != "" && c.file() == "" {
+		c.commands = []string{command}
+		return c
+	}
+	c.isScript = c.fields[""] != ""
+	for _, match := range scriptCommand.FindAllStringSubmatch(c.fields[""], -1) {
+		quoted := match[1]
+		c.commands = append(c.commands, Unescape(quoted[1:len(quoted)-1]))
+	}
+	return c
+}
+
+func (c call) file() string {
+	return cmp.Or(c.fields["file_path"], c.fields["filePath"], c.fields["notebook_path"], c.fields["path"])
+}
+
+// Describe reads the input of a call to a tool.
+func Describe(tool string, input []byte) Description { return readCall(input).describe(tool) }
+
+func (c call) describe(tool string) Description {
+	file := c.file()
+	command := strings.Join(c.commands, "; ")
+	if patched := patchedFile.FindStringSubmatch(cmp.Or(command, c.first)); patched != nil {
 		return Description{Subject: patched[1]}
 	}
 	switch {
-	case file != "" && (command == "view" || slices.Contains(readTools, strings.ToLower(tool))):
+	case file != "" && (c.fields["command"] == "view" || isReadTool(tool)):
 		return Description{Subject: file, Reads: []string{file}}
-	case file == "" && command != "":
-		return Description{Subject: command, Reads: printedFiles(command, fields["workdir"])}
+	case command != "":
+		return Description{Subject: command, Reads: printedFiles(command, c.fields["workdir"])}
 	}
-	return Description{Subject: cmp.Or(fields["pattern"], fields["query"], fields["url"], file, fields["description"], first)}
+	return Description{Subject: cmp.Or(c.fields["pattern"], c.fields["query"], c.fields["url"], file, c.fields["description"], c.first)}
 }
 
-func commandsIn(script string) string {
-	var commands []string
-	for _, match := range scriptCommand.FindAllStringSubmatch(script, -1) {
-		commands = append(commands, Unescape(match[1]))
-	}
-	return strings.Join(commands, "; ")
-}
-
-var (
-	printers   = []string{"cat", "nl", "head", "tail", "bat", "sed"}
-	separators = []string{";", "|", "&", "\n"}
-	shellWord  = regexp.MustCompile(`(?:'[^']*'|"[^"]*"|[^\s;|&'"])+|[;|&\n]`)
-	// fileName is a word with an extension or a folder, and nothing for the shell to expand.
-	fileName = regexp.MustCompile(`^[^-$*?{<>][^$*?{<>]*[./][^$*?{<>]+$`)
-)
-
-// printedFiles returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
-func printedFiles(command, dir string) []string {
-	command, _, _ = strings.Cut(command, "<<") // what follows is a document, not commands
-	var files, words []string
-	for _, word := range shellWord.FindAllString(command+";", -1) {
-		if !slices.Contains(separators, word) {
-			words = append(words, strings.Trim(word, `'"`))
-			continue
-		}
-		if len(words) == 2 && words[0] == "cd" {
-			dir = resolve(dir, words[1])
-		}
-		for _, operand := range operands(words) {
-			if fileName.MatchString(operand) {
-				files = append(files, resolve(dir, operand))
-			}
-		}
-		words = nil
-	}
-	return files
-}
-
-// operands returns the words of a simple command that may name what it prints.
-func operands(words []string) []string {
-	writes := func(word string) bool { return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "-i") }
-	switch {
-	case len(words) < 2 || !slices.Contains(printers, words[0]) || slices.ContainsFunc(words, writes):
+// ScriptTools returns the tools that a script calls.
+func ScriptTools(script string) (tools []string) {
+	if !strings.Contains(script, "tools.") {
 		return nil
-	case words[0] != "sed":
-		return words[1:]
 	}
-	script := 1 + slices.IndexFunc(words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
-	return words[script+1:]
-}
-
-func resolve(dir, name string) string {
-	if path.IsAbs(name) {
-		return name
+	for _, match := range scriptTool.FindAllStringSubmatch(script, -1) {
+		tools = append(tools, match[1])
 	}
-	return path.Join(dir, name)
+	return tools
 }

@@ -7,7 +7,6 @@ package protect
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -93,14 +92,10 @@ func (m *Matcher) Input(input []byte) bool {
 // prose holds the fields of common tools that are words or a file's content, and neither a path nor a command.
 var prose = []string{"description", "justification", "explanation", "content", "old_string", "new_string", "oldString", "newString", "todos"}
 
-var scriptCall = regexp.MustCompile(`\btools\.(\w+)`)
-
 // text looks in a string that may be a path, a shell command, a patch or a script.
 func (m *Matcher) text(text string) bool {
-	for _, call := range scriptCall.FindAllStringSubmatch(text, -1) {
-		if m.Tool(call[1]) {
-			return true
-		}
+	if slices.ContainsFunc(callinput.ScriptTools(text), m.Tool) {
+		return true
 	}
 	if len(m.globs) == 0 {
 		return false

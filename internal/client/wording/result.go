@@ -11,20 +11,28 @@ var fileUnchangedPrefixes = []string{
 // read. The stub refers the model to the earlier result, and holds none of the file.
 func IsFileUnchanged(head []byte) bool { return startsWithAny(head, fileUnchangedPrefixes) }
 
-// IsExitCodeLine reports whether a line is the one that a client puts before the output of a command that failed.
-func IsExitCodeLine(line []byte) bool { return bytes.HasPrefix(line, []byte("Exit code ")) }
-
-// WithoutRunHeader is an output's text without the header in which Codex gives each run's time and id.
-func WithoutRunHeader(text []byte) []byte {
-	const longestHeader, end = 256, "\nOutput:\n"
-	header, _, found := bytes.Cut(text[:min(len(text), longestHeader)], []byte(end))
-	if found && bytes.Contains(header, []byte("Wall time")) {
-		return text[len(header)+len(end):]
-	}
-	return text
-}
-
 // IsCleared reports whether a tool result is the text with which Claude Code and opencode replace an old one themselves.
 func IsCleared(head []byte) bool {
 	return bytes.HasPrefix(head, []byte("[Old tool result content cleared]"))
+}
+
+// WithoutLineNumber trims a line, and takes off the number that a tool for reading files puts before it.
+func WithoutLineNumber(line []byte) []byte {
+	line = bytes.TrimLeft(line, " \ufeff")
+	if rest := bytes.TrimLeft(line, "0123456789"); len(rest) < len(line) {
+		for _, separator := range [...]string{"\t", "→", "|", ": ", ":\n"} {
+			if text, found := bytes.CutPrefix(rest, []byte(separator)); found {
+				return bytes.TrimSpace(text)
+			}
+		}
+	}
+	return bytes.TrimSpace(line)
+}
+
+// WithoutShorteningNote is an output without the lines in which Codex says that it has shortened it.
+func WithoutShorteningNote(text []byte) []byte {
+	for startsWithAny(text, []string{"Warning: truncated output", "Total output lines: "}) {
+		_, text, _ = bytes.Cut(text, []byte("\n"))
+	}
+	return text
 }

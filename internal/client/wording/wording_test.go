@@ -14,7 +14,6 @@ func TestAPhraseCountsOnlyAtTheStart(t *testing.T) {
 		{StartsWithDecision, "patch rejected by user"},
 		{IsFileUnchanged, "File unchanged since last read."},
 		{IsFileUnchanged, "Wasted call — file unchanged"},
-		{IsExitCodeLine, "Exit code 2"},
 		{LooksGenerated, "<command-name>/init</command-name>"},
 		{LooksGenerated, "# AGENTS.md instructions for /w"},
 		{IsCodexContext, "\n  <environment_context>"},

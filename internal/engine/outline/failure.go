@@ -5,8 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 )
@@ -18,20 +16,29 @@ var keywords = [...]string{
 	"undefined:", "command not found", "No such file", "Permission denied", "Segmentation fault",
 }
 
-// failure returns the first line that reports an error. For an output whose tool failed
-// without such a line, that is the first line that says more than the exit code.
-func failure(text []byte, failed bool) []byte {
-	if isEscaped(text) {
-		text = bytes.ReplaceAll(text, []byte(`\n`), []byte("\n"))
+// complaint returns the first line in which a program that shows files says why it could not, such as "cat: a.go: No such file".
+func complaint(text []byte) []byte {
+	for line := range bytes.Lines(text) {
+		program, _, found := bytes.Cut(line, []byte(": "))
+		if found && slices.Contains(complainers, string(program)) {
+			return line
+		}
 	}
-	if line := firstReport(text); line != nil || !failed {
-		return line
+	return nil
+}
+
+var complainers = strings.Fields("cat sed nl head tail grep rg ls find wc awk cd sh bash /bin/bash zsh zsh:1 fatal")
+
+// lastWords returns the last line that says something.
+func lastWords(text []byte) []byte {
+	for len(text) > 0 {
+		start := bytes.LastIndexByte(text, '\n') + 1
+		if line := bytes.TrimSpace(text[start:]); !saysNothing(line) {
+			return line
+		}
+		text = text[:max(start-1, 0)]
 	}
-	first, rest, _ := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
-	if wording.IsExitCodeLine(first) && len(rest) > 0 {
-		first, _, _ = bytes.Cut(bytes.TrimSpace(rest), []byte("\n"))
-	}
-	return first
+	return nil
 }
 
 // keywordMasks has, for each of the first three positions in a keyword and each byte, a bit for every keyword with that byte there.
@@ -44,8 +51,9 @@ var keywordMasks = func() (masks [3][256]uint32) {
 	return masks
 }()
 
-func firstReport(text []byte) []byte {
-	const furthest = 200 // a report comes near the start of its line
+// firstReport returns the first line that reports an error, and the keyword that shows it.
+func firstReport(text []byte) (line []byte, keyword string) {
+	const furthest = 400 // a report comes near the start of its line
 	for at := 0; at+2 < len(text); at++ {
 		for mask := keywordMasks[0][text[at]] & keywordMasks[1][text[at+1]] & keywordMasks[2][text[at+2]]; mask != 0; mask &= mask - 1 {
 			keyword := keywords[bits.TrailingZeros32(mask)]
@@ -56,12 +64,14 @@ func firstReport(text []byte) []byte {
 			start := from + bytes.LastIndexByte(text[from:at], '\n') + 1
 			after, _, _ := bytes.Cut(text[at+len(keyword):min(at+furthest, len(text))], []byte("\n"))
 			if (start > from || from == 0) && isReport(text[start:at], after, keyword) {
-				line, _, _ := bytes.Cut(text[start:], []byte("\n"))
-				return line
+				line, _, _ := bytes.Cut(text[start:min(start+longestLine, len(text))], []byte("\n"))
+				if !isBanner(line) && !isSource(line) {
+					return line, keyword
+				}
 			}
 		}
 	}
-	return nil
+	return nil, ""
 }
 
 // isReport tells a report of a failure from a count of none, and from source code that has the keyword in a name, a string, a comment or an argument.
@@ -71,11 +81,32 @@ func isReport(before, after []byte, keyword string) bool {
 		strings.EqualFold(keyword, "failed") && len(before) > 0 && classes[before[len(before)-1]] != 0
 	none := bytes.HasSuffix(before, []byte(" 0 ")) || string(before) == "0 " || bytes.HasPrefix(after, []byte(": 0"))
 	inCode := count(`"`)%2 == 1 || count("'")%2 == 1 || count("`")%2 == 1 || count("// ") > 0 || count("(") > count(")") || count("{") > count("}")
-	return !inName && !none && !inCode && !isField(before, after, keyword) && !isAdjective(before, after, keyword)
+	return !inName && !none && !inCode && !namesField(before, after, keyword) && !isAdjective(before, after, keyword)
 }
 
-// isField reports whether the keyword names a field or a variable, as in "error: err," and "lastError: Error | null = null;".
-func isField(before, after []byte, keyword string) bool {
+// statements start lines of source code, and no report.
+var statements = strings.Fields(`except raise throw catch class def func fn case return if elif else for while import from const let var
+	type public private async await assert @ # // /* *`)
+
+// isSource reports whether a line is source code, alone or as a diff, a search or a numbered listing shows it.
+func isSource(line []byte) bool {
+	isDiff := len(line) > 1 && (line[0] == '+' || line[0] == '-') && (line[1] == '\t' || bytes.HasPrefix(line[1:], []byte("  ")))
+	code := wording.WithoutLineNumber(line)
+	if _, afterFile, found := bytes.Cut(code, []byte(":")); found {
+		// A search puts the line right after its number. A compiler has a column, or one space.
+		afterNumber := bytes.TrimLeft(afterFile, "0123456789")
+		if text, isPlace := bytes.CutPrefix(afterNumber, []byte(":")); isPlace && len(afterNumber) < len(afterFile) {
+			isDiff = isDiff || bytes.HasPrefix(text, []byte("\t")) || bytes.HasPrefix(text, []byte("  "))
+			code = text
+		}
+	}
+	first, _, _ := bytes.Cut(bytes.TrimLeft(code, "+-"), []byte(" "))
+	opensBlock := bytes.HasSuffix(code, []byte("{")) || bytes.HasSuffix(code, []byte("("))
+	return isDiff || slices.Contains(statements, string(first)) || opensBlock && !bytes.Contains(code, []byte(": "))
+}
+
+// namesField reports whether the keyword names a field or a variable, as in "error: err," and "lastError: Error | null = null;".
+func namesField(before, after []byte, keyword string) bool {
 	after = bytes.TrimSpace(after)
 	return keyword == "rror:" && (bytes.HasSuffix(after, []byte(",")) || bytes.HasSuffix(after, []byte(";"))) && bytes.Count(before, []byte(":")) < 2
 }
@@ -93,28 +124,3 @@ func isAdjective(before, after []byte, keyword string) bool {
 
 // afterFailed are the words that follow "failed" where it is a verb.
 var afterFailed = strings.Fields("to with in for on at after because due while during when from")
-
-// quote gives at most size bytes for the start of a line: in quotes that it can't close, on one line, and with no tag in it.
-func quote(line []byte, size int) string {
-	const ellipsis = "…"
-	line = line[:min(len(line), 8*size)]
-	words := strings.Fields(strings.Map(neutralise, string(line)))
-	plain := strings.Join(words, " ")
-	if room := size - len(`""`); len(plain) > room {
-		plain = strings.ToValidUTF8(plain[:room-len(ellipsis)], "") + ellipsis
-	}
-	return `"` + plain + `"`
-}
-
-// neutralise replaces a character that could end a quotation, start a tag or upset a terminal.
-func neutralise(r rune) rune {
-	switch {
-	case r == '"':
-		return '\''
-	case r == '<':
-		return '‹'
-	case !unicode.IsPrint(r) || r == utf8.RuneError:
-		return ' '
-	}
-	return r
-}

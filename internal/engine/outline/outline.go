@@ -1,24 +1,39 @@
 // Package outline summarises, in one line and with no model, a tool output that is about to be cut from a prompt.
 //
 // An agent that sees only a marker in the output's place can't tell whether the output is worth
-// fetching again. So the marker is followed by the output's first error line, and by the paths
-// and identifiers in it that the rest of the prompt does not show.
+// fetching again. So the marker is followed by how the call ended, by the output's first error line or
+// its title, and by the paths and identifiers in it that the rest of the prompt does not show. It repeats no secret.
 package outline
 
 import (
+	"bytes"
 	"cmp"
 	"iter"
 	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/engine/secret"
 )
 
 const (
-	prefix       = " | Index:"
-	failureLabel = " first error "
-	pathsLabel   = " paths:"
-	namesLabel   = " names:"
+	separator  = ";"
+	pathsLabel = " paths:"
+	namesLabel = " names:"
 
-	longestFailure, shortestFailure = 160, 24
+	// A quoted line has between these many bytes. With less room it is left out.
+	shortestQuote, longestReport, longestTitle = 48, 200, 100
 )
+
+// Result is a tool's result that is to be outlined.
+type Result struct {
+	// Text is as the client sent it.
+	Text []byte
+	Tool string
+	// Failed is set if the client flagged it as an error.
+	Failed bool
+	Call   callinput.Activity
+}
 
 // Prompt is the set of names that a prompt shows. The zero value shows none.
 type Prompt struct {
@@ -51,31 +66,75 @@ func (p *Prompt) Show(text []byte) {
 
 // Outline returns one line of at most size bytes for an output that leaves the prompt, or "" if it has
 // nothing to tell. What the line names is shown from then on, so no later outline repeats it.
-func (p *Prompt) Outline(output []byte, failed bool, size int) string {
-	output = uncoloured(output)
-	line := []byte(prefix)
-	if room := min(size-len(line)-len(failureLabel), longestFailure); room >= shortestFailure {
-		if text := failure(output, failed); len(text) > 0 {
-			line = append(line, failureLabel...)
-			line = append(line, quote(text, room)...)
-			p.Show(line)
-		}
+func (p *Prompt) Outline(r Result, size int) string {
+	run := content.ReadRun(r.Text)
+	text, secrets := secret.Hide(withLineFeeds(uncoloured(run.Text)), r.Call.ShowsCode)
+	for _, value := range secrets {
+		p.Show(value) // so that no outline lists it, wherever else it stands
 	}
-	// Paths are long, so they get a quarter of the room, and whatever the identifiers leave.
-	room := size - len(line)
-	missing := p.missing(Identifiers(output), longestIdentifier)
-	missingPaths := p.missing(Paths(output), longestPath)
-	leftByNames := room - len(list(namesLabel, missing, room))
-	paths := list(pathsLabel, missingPaths, max(leftByNames, room/4))
+	l := line{size: size}
+	v := verdictOf(r, run.Outcome, text)
+	if words := v.String(); words != "" {
+		l.add(" " + words)
+	}
+	l.addQuote(keyLine(r, v, text), secrets)
+	p.Show(l.text)
+	before := len(l.text)
+	p.addNames(&l, text)
+	if len(l.text) == before && !l.quotes && v.tests == noTests && !r.Call.ShowsFiles { // rather that than nothing
+		l.addQuote(quotation{label: "starts", line: title(text, true), longest: longestTitle}, secrets)
+	}
+	return string(l.text)
+}
+
+// addNames lists the paths and the identifiers. Paths are long, so they get a quarter of the room, and whatever the identifiers leave.
+func (p *Prompt) addNames(l *line, text []byte) {
+	missing := p.missing(names(text), longestIdentifier)
+	missingPaths := p.missing(Paths(text), longestPath)
+	for n := range missingPaths {
+		missingPaths[n].text = []byte(withoutFolders(string(missingPaths[n].text)))
+	}
+	leftByNames := l.room() - len(separator) - len(list(namesLabel, missing, l.room()))
+	paths := list(pathsLabel, missingPaths, max(leftByNames, l.room()/4))
 	p.Show(paths)
+	l.add(string(paths))
 	missing = slices.DeleteFunc(missing, func(n name) bool { return p.shows(hash(n.text)) })
-	names := list(namesLabel, missing, room-len(paths))
-	p.Show(names)
-	line = slices.Concat(line, paths, names)
-	if len(line) == len(prefix) {
-		return ""
+	listed := list(namesLabel, missing, l.room())
+	p.Show(listed)
+	l.add(string(listed))
+}
+
+// quotation is a line of an output, with the words that introduce it.
+type quotation struct {
+	label   string
+	line    []byte
+	keyword string
+	longest int
+}
+
+// keyLine chooses the line that says most about an output, if any does.
+func keyLine(r Result, v verdict, text []byte) quotation {
+	report := quotation{label: "first error", longest: longestReport}
+	switch {
+	case v.tests == testsPassed: // the errors in it were expected
+		return quotation{}
+	case r.Call.ShowsFiles:
+		report.line = complaint(text)
+	default:
+		report.line, report.keyword = firstReport(text)
 	}
-	return string(line)
+	switch {
+	case report.line != nil:
+		return report
+	case r.Failed && !v.Exited && v.tests == noTests: // the tool's own message
+		report.line = title(bytes.TrimPrefix(text, []byte("<tool_use_error>")), true)
+		return report
+	case (v.IsFailure() || v.tests == testsFailed) && !r.Call.ShowsFiles:
+		return quotation{label: "ends", line: lastWords(text), longest: longestReport}
+	case r.Call.ShowsFiles && !r.Call.ShowsProse:
+		return quotation{}
+	}
+	return quotation{label: "starts", line: title(text, r.Call.ShowsProse), longest: longestTitle}
 }
 
 // missing returns the words that the prompt does not show, the most frequent first.
@@ -88,7 +147,7 @@ func (p *Prompt) missing(words iter.Seq[[]byte], longest int) []name {
 	}
 	for word := range words {
 		key := hash(tail(word))
-		if len(word) > longest || p.shows(key) || isNoise(word) {
+		if len(word) > longest || p.shows(key) {
 			continue
 		}
 		if at, known := p.positions[key]; known {

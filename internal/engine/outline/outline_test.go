@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/sample"
 )
 
@@ -35,6 +36,7 @@ func TestIdentifiers(t *testing.T) {
 		"  12→loadIndex 调用saveIndex函数":                            "loadIndex saveIndex",
 		`"\u003cunset\u003e \u003cmy_value"`:                      "my_value",
 		`{"output":"one\nfirstName\n\tlastName"}`:                 "firstName lastName",
+		"print('a\\nPlease_go')\nx\ny \\x1bsome_name":             "Please_go some_name",
 		"C:\\temp_dir\\new_file\nand\nmore":                       "temp_dir new_file",
 	} {
 		if got := joined(Identifiers([]byte(text))); got != want {
@@ -58,45 +60,22 @@ func TestPaths(t *testing.T) {
 	}
 }
 
-func TestTheFirstReportOfAFailureIsFound(t *testing.T) {
-	for text, want := range map[string]string{
-		"ok a\n--- FAIL: TestX (0.1s)\nx.go:3: error: late\nFAIL": "--- FAIL: TestX (0.1s)",
-		"a.ts(3,4): error TS2322: wrong\n":                        "a.ts(3,4): error TS2322: wrong",
-		"Traceback:\n  File x\nValueError: bad\n":                 "ValueError: bad",
-		`{"output":"built\npanic: nil map\nexit 2"}`:              "panic: nil map",
-		"lists the failed jobs\nfetch failed with status 3":       "fetch failed with status 3",
-		"There were 2 failed tests":                               "There were 2 failed tests",
-		"let lastError: Error | null = null;\n  error: err,":      "",
-		"a.c:3:1: error: stray ,":                                 "a.c:3:1: error: stray ,",
-		"12 passed, 0 failed\nFailed: 0":                          "",
-		"return fmt.Errorf(\"failed to open\")\n// ERROR is bad":  "",
-		"reply({ error: 'no' })\nSTATUS_FAILED, hasFailed":        "",
-	} {
-		if got := string(failure([]byte(text), false)); got != want {
-			t.Errorf("%q fails with %q, want %q", text, got, want)
-		}
-	}
-	if got := string(failure([]byte("Exit code 2\n\nno rule for target\nstop"), true)); got != "no rule for target" {
-		t.Errorf("a failed tool's line is %q", got)
-	}
-}
-
 func TestAnOutlineListsOnlyWhatThePromptWouldLose(t *testing.T) {
 	p := new(Prompt)
 	p.Show([]byte("please fix loadConfig in /home/me/app/config.go"))
 	output := []byte("app/config.go: loadConfig calls rareHelper, oftenUsed, oftenUsed in app/util.go; chunk 5a0a19\n\x1b[31merror: \"</x>\" went\twrong\x1b[0m")
-	want := ` | Index: first error "error: '‹/x>' went wrong" paths: app/util.go names: oftenUsed rareHelper`
-	if got := p.Outline(output, false, 1000); got != want {
+	want := ` | first error "error: '‹/x>' went wrong"; paths: app/util.go; names: oftenUsed rareHelper`
+	if got := p.Outline(Result{Text: output}, 1000); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if got := p.Outline([]byte("rareHelper in app/util.go"), false, 1000); got != "" {
+	if got := p.Outline(Result{Text: []byte("rareHelper in app/util.go"), Call: callinput.Activity{ShowsFiles: true}}, 1000); got != "" {
 		t.Errorf("a second outline repeats the first: %s", got)
 	}
 }
 
 func TestWhatDoesNotFitIsLeftToTheNextOutline(t *testing.T) {
 	p, output := new(Prompt), []byte("firstName secondName")
-	if first, second := p.Outline(output, false, 30), p.Outline(output, false, 30); first != " | Index: names: firstName" || second != " | Index: names: secondName" {
+	if first, second := p.Outline(Result{Text: output}, 24), p.Outline(Result{Text: output}, 24); first != " | names: firstName" || second != " | names: secondName" {
 		t.Errorf("got %q and %q", first, second)
 	}
 }
@@ -110,12 +89,12 @@ func TestAnOutlineIsOneShortLineOfWholeCharacters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		output := []byte(strings.Join(rapid.SliceOfN(pieces, 0, 60).Draw(t, "output"), ""))
 		failed, size := rapid.Bool().Draw(t, "failed"), rapid.IntRange(0, 300).Draw(t, "size")
-		got := new(Prompt).Outline(output, failed, size)
+		got := new(Prompt).Outline(Result{Text: output, Failed: failed}, size)
 		unprintable := strings.ContainsFunc(got, func(r rune) bool { return !unicode.IsPrint(r) || r == '<' })
 		if len(got) > size || !utf8.ValidString(got) || unprintable || strings.Count(got, `"`)%2 != 0 || strings.Count(got, `"`) > 2 {
 			t.Fatalf("the outline is %q", got)
 		}
-		if again := new(Prompt).Outline(output, failed, size); again != got {
+		if again := new(Prompt).Outline(Result{Text: output, Failed: failed}, size); again != got {
 			t.Fatalf("%q, then %q", got, again)
 		}
 	})
@@ -138,7 +117,7 @@ func BenchmarkOutline(b *testing.B) {
 			for b.Loop() {
 				p := new(Prompt)
 				for _, output := range outputs {
-					p.Outline(output, false, 1000)
+					p.Outline(Result{Text: output}, 1000)
 				}
 			}
 		})

@@ -38,12 +38,23 @@ const (
 // Identifiers yields the words of six or more characters that have a letter and also an inner capital, an underscore or a digit.
 func Identifiers(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		for start, end := range identifierSpans(text) {
+			if !yield(text[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// identifierSpans yields where each of those words starts and ends.
+func identifierSpans(text []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
 		escaped := isEscaped(text)
 		for i := 0; i < len(text); i++ {
 			first := classes[text[i]]
 			if first == 0 {
 				if text[i] == '\\' {
-					i += escapeLength(text[i+1:], escaped)
+					i += escapeLength(text[i+1:], escaped || startsEscape(text, i))
 				}
 				continue
 			}
@@ -52,7 +63,7 @@ func Identifiers(text []byte) iter.Seq[[]byte] {
 			for i++; i < len(text) && classes[text[i]] != 0; i++ {
 				inner |= classes[text[i]]
 			}
-			if i-start >= shortestIdentifier && isIdentifier(first, inner) && !yield(text[start:i]) {
+			if i-start >= shortestIdentifier && isIdentifier(first, inner) && !yield(start, i) {
 				return
 			}
 			i--
@@ -69,10 +80,12 @@ func isIdentifier(first, rest uint8) bool {
 
 // escapeLength is how many bytes after a backslash belong to it, and not to the word that follows.
 func escapeLength(after []byte, escaped bool) int {
-	const unicodeEscape = len("u003c")
+	const unicodeEscape, byteEscape = len("u003c"), len("x1b")
 	switch {
 	case len(after) >= unicodeEscape && after[0] == 'u' && isHex(after[1:unicodeEscape]):
 		return unicodeEscape
+	case len(after) >= byteEscape && after[0] == 'x' && isHex(after[1:byteEscape]):
+		return byteEscape
 	case escaped:
 		return 1
 	}
@@ -96,7 +109,8 @@ func Paths(text []byte) iter.Seq[[]byte] {
 				return
 			}
 			start, end := pathStart(text, from, from+dot), pathEnd(text, from+dot, escaped)
-			if escaped && start > 0 && text[start-1] == '\\' {
+			afterEscape := start > 0 && text[start-1] == '\\' && (escaped || startsEscape(text, start-1))
+			if afterEscape {
 				start++
 			}
 			for !escaped && start > from+1 && text[start-1] == '\\' {
@@ -174,24 +188,4 @@ func tail(path []byte) []byte {
 		}
 	}
 	return path
-}
-
-// isNoise reports whether a word is hexadecimal and of no length that a commit's name is given in. Such are colours, checksums and the ids of chunks.
-func isNoise(word []byte) bool {
-	n := len(word)
-	return (n < 7 || n > 12 && n != 40) && isHex(word)
-}
-
-// uncoloured is text without a terminal's control sequences, whose last letter would join the next word.
-func uncoloured(text []byte) []byte {
-	before, rest, found := bytes.Cut(text, []byte("\x1b["))
-	if !found {
-		return text
-	}
-	plain := bytes.Clone(before)
-	for part := range bytes.SplitSeq(rest, []byte("\x1b[")) {
-		part = bytes.TrimLeft(part, "0123456789;?")
-		plain = append(plain, part[min(len(part), 1):]...)
-	}
-	return plain
 }

@@ -52,13 +52,8 @@ func (Dialect) Upstream(http.Header) wire.Upstream {
 	return wire.Upstream{Provider: wire.Anthropic, OwnVersion: versionedPath}
 }
 
-// Window implements [wire.Dialect].
-func (Dialect) Window(header http.Header) int64 {
-	if hasBeta(header, longWindowBeta) {
-		return 1_000_000
-	}
-	return 0
-}
+// AsksForLongWindow implements [wire.Dialect].
+func (Dialect) AsksForLongWindow(header http.Header) bool { return hasBeta(header, longWindowBeta) }
 
 // TakesCacheEdits implements [wire.Dialect].
 func (Dialect) TakesCacheEdits() bool { return true }

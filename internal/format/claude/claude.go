@@ -48,7 +48,7 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if err != nil {
 		return nil, err
 	}
-	index := &transcript.Index{Meta: f.meta, Findings: f.findings}
+	index := &transcript.Index{Meta: f.meta, Recaps: f.recaps, Findings: f.findings}
 	t := newTree(f)
 	live := t.liveHistory(index)
 	if index.Segment, err = live.builder.Live(); err != nil {

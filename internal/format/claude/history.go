@@ -101,12 +101,14 @@ func (t *tree) build(p path, findings *transcript.Findings) *history {
 		h.builder.Detach()
 	}
 	var open *answer
+	var last transcript.Request
 	for position, n := range h.nodes {
 		// A preserved record's usage describes the prompt before the compaction.
 		preserved := p.boundary != none && n.line <= t.nodes[p.boundary].line
 		if n.usage > 0 && n.answer != h.lastAnswer && !preserved {
 			h.lastAnswer = n.answer
-			h.builder.Request(t.request(n, h.builder.Len()))
+			last = t.request(n, h.builder.Len(), last)
+			h.builder.Request(last)
 		}
 		continues := n.answer != nil && n.answer == open
 		for k := range n.packed {
@@ -138,7 +140,7 @@ func answerAfter(open *answer, n *node, kind transcript.Kind) *answer {
 }
 
 // request describes the call that an answer's first record came from. Its last record has the final output count.
-func (t *tree) request(n *node, items int) transcript.Request {
+func (t *tree) request(n *node, items int, before transcript.Request) transcript.Request {
 	u := n.answer.usages[n.usage-1]
 	last := n.answer.usages[len(n.answer.usages)-1]
 	return transcript.Request{
@@ -147,7 +149,7 @@ func (t *tree) request(n *node, items int) transcript.Request {
 		Input:     u.input,
 		Cached:    u.cached,
 		Output:    max(u.output, last.output),
-		HourCache: u.hourCache,
+		HourCache: u.hourCache || before.HourCache && !u.wrote,
 		Model:     t.labels.text[n.answer.model],
 	}
 }

@@ -57,6 +57,10 @@ func (f *file) addNode(r *record, line int) {
 		if r.subtype.Is("compact_boundary") {
 			f.compactions[len(f.nodes)] = r.boundary(f.uuids)
 			f.pinned = 0
+			f.window.noteCompaction(r.compaction)
+		}
+		if r.subtype.Is("away_summary") {
+			f.recaps = append(f.recaps, n.at)
 		}
 		fallthrough
 	default:
@@ -85,6 +89,7 @@ func (f *file) answerOf(r *record) *answer {
 		update(&f.meta.Model, r.model)
 		a.model = f.labels.add(f.meta.Model)
 		a.usages = append(a.usages, r.usage)
+		f.window.notePrompt(r.usage.input)
 	}
 	return a
 }

@@ -25,7 +25,8 @@ type record struct {
 type usage struct {
 	span                  span
 	input, cached, output int64
-	hourCache             bool
+	// wrote is set if the request wrote to a cache, and hourCache if to the one that lasts an hour.
+	wrote, hourCache bool
 }
 
 func (r *record) read(c *jsonspan.Cursor) {
@@ -116,8 +117,12 @@ func readUsage(c *jsonspan.Cursor) usage {
 	start := c.Pos()
 	for key := range c.Members() {
 		switch string(key) {
-		case "input_tokens", "cache_creation_input_tokens":
+		case "input_tokens":
 			u.input = limits.Add(u.input, c.Value().Int())
+		case "cache_creation_input_tokens":
+			written := c.Value().Int()
+			u.wrote = written > 0
+			u.input = limits.Add(u.input, written)
 		case "cache_read_input_tokens":
 			u.cached = c.Value().Int()
 			u.input = limits.Add(u.input, u.cached)

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
@@ -28,6 +29,9 @@ type file struct {
 
 	meta     transcript.Meta
 	findings transcript.Findings
+	window   windowSeen
+	// recaps are the times of the summaries that the client writes while the user is away.
+	recaps []int64
 	// pinned is the leaf that the last last-prompt record names.
 	pinned symbol
 	// pinnedExactly is set if the client resumes from that very record, and not from a leaf below it.
@@ -85,6 +89,8 @@ func scan(doc transcript.Doc) (*file, error) {
 	f.answerIDs = nil
 	f.answers = nil
 	f.callIDs = nil
+	f.meta.Window = int64(f.window)
+	slices.Sort(f.recaps)
 	f.meta.Title = cmp.Or(f.agentName, f.customTitle, f.autoTitle, f.firstPrompt)
 	return f, lines.Err()
 }

@@ -21,7 +21,9 @@ type record struct {
 	sendLimit int64
 
 	info, replacement, message, model, window, turns, truncation jsonspan.Value
-	flatState, instructions                                      bool
+	// plan names the ChatGPT plan that the usage counts against.
+	plan                    jsonspan.Value
+	flatState, instructions bool
 }
 
 func (r *record) kind() jsonspan.Value { return r.outer.Type }
@@ -65,6 +67,8 @@ func (r *record) readPayload(c *jsonspan.Cursor) {
 			r.sessionID = c.Value()
 		case "info":
 			r.info = c.Value()
+		case "rate_limits":
+			r.plan = c.Value().Get("plan_type")
 		case "replacement_history":
 			r.replacement = c.Value()
 		case "message":

@@ -215,6 +215,7 @@ func (s *scanner) applyEvent() {
 	switch string(r.inner.Type.Text()) {
 	case "token_count":
 		s.readTokenCount(r.info)
+		meta.ChatGPT = meta.ChatGPT || r.plan.IsString()
 	case "thread_settings_applied":
 		meta.Model = cmp.Or(r.model.String(), meta.Model)
 	case "thread_rolled_back":

@@ -29,8 +29,8 @@ func (Provider) Upstream(header http.Header) wire.Upstream {
 	return wire.Upstream{Provider: wire.OpenAI, OwnVersion: versionedPath}
 }
 
-// Window implements [wire.Dialect].
-func (Provider) Window(http.Header) int64 { return 0 }
+// AsksForLongWindow implements [wire.Dialect].
+func (Provider) AsksForLongWindow(http.Header) bool { return false }
 
 // TakesCacheEdits implements [wire.Dialect].
 func (Provider) TakesCacheEdits() bool { return false }

@@ -20,8 +20,8 @@ type Dialect interface {
 	// Upstream says where a request for this API's provider goes.
 	Upstream(header http.Header) Upstream
 
-	// Window is the size of the window that a request's headers ask for, or 0.
-	Window(header http.Header) int64
+	// AsksForLongWindow reports whether a request's headers ask for the model's larger window.
+	AsksForLongWindow(header http.Header) bool
 	// TakesCacheEdits reports whether a request can ask the provider to clear old results itself.
 	TakesCacheEdits() bool
 	// AddCacheEditHeader adds what a request with such an edit needs to its headers.

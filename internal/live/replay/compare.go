@@ -3,33 +3,42 @@ package replay
 import (
 	"context"
 
+	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 )
 
 // Figures are what one way of cutting comes to, over one session or several.
 type Figures struct {
 	Totals
-	Cuts   int    `json:"cut_count"`
-	Recall Recall `json:"recall"`
+	// NetCost is Cost plus that of the fetches that the blind edits would have needed.
+	NetCost    int64  `json:"net_input_cost"`
+	BlindEdits int    `json:"blind_edits"`
+	Cuts       int    `json:"cut_count"`
+	Recall     Recall `json:"recall"`
 }
 
 func (f *Figures) add(other Figures) {
 	f.Add(other.Totals)
 	f.Recall.Add(other.Recall)
 	f.Cuts += other.Cuts
+	f.NetCost = limits.Add(f.NetCost, other.NetCost)
+	f.BlindEdits += other.BlindEdits
 }
 
 // Comparison sets the two strategies that cut beside no cuts at all.
 type Comparison struct {
-	Requests int     `json:"requests"`
-	None     Figures `json:"none"`
-	Elide    Figures `json:"elide"`
-	Auto     Figures `json:"auto"`
+	Requests int `json:"requests"`
+	// Edits counts the agent's edits of existing text.
+	Edits int     `json:"edits"`
+	None  Figures `json:"none"`
+	Elide Figures `json:"elide"`
+	Auto  Figures `json:"auto"`
 }
 
 // Add joins other's sessions to these.
 func (c *Comparison) Add(other Comparison) {
 	c.Requests += other.Requests
+	c.Edits += other.Edits
 	c.None.add(other.None)
 	c.Elide.add(other.Elide)
 	c.Auto.add(other.Auto)
@@ -52,15 +61,29 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy) (Comparison
 		if err != nil {
 			return Comparison{}, nil, err
 		}
-		recall, err := outcome.Recall()
-		if err != nil {
+		if *way.figures, err = outcome.figures(); err != nil {
 			return Comparison{}, nil, err
 		}
 		c.Requests = len(outcome.Requests)
-		*way.figures = Figures{Totals: outcome.Totals, Cuts: len(outcome.Cuts), Recall: recall}
 		if way.strategy == plan.Auto || policy.Strategy == plan.Elide {
 			cuts = outcome.Cuts
 		}
 	}
+	for _, s := range r.segments {
+		edits, err := s.edits()
+		if err != nil {
+			return Comparison{}, nil, err
+		}
+		c.Edits += len(edits)
+	}
 	return c, cuts, nil
+}
+
+func (o *Outcome) figures() (Figures, error) {
+	recall, err := o.Recall()
+	if err != nil {
+		return Figures{}, err
+	}
+	blind, err := o.blindEdits()
+	return Figures{Totals: o.Totals, NetCost: limits.Add(o.Cost, blind.cost), BlindEdits: blind.edits, Cuts: len(o.Cuts), Recall: recall}, err
 }

@@ -107,9 +107,11 @@ func TestAutoGetsMostOfWhatHindsightWould(t *testing.T) {
 		for _, way := range []struct {
 			midTurn bool
 			share   float64
-		}{{false, 0.6}, {true, 0.72}} {
+		}{{false, 0.6}, {true, 0.6}} {
 			policy := plan.Default()
-			policy.MidTurn = way.midTurn
+			if way.midTurn {
+				policy.MidTurn = plan.InAnyTurn
+			}
 			var all costs
 			var dearest, dearestLong float64
 			for _, r := range recordings {

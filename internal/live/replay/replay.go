@@ -3,7 +3,7 @@
 // A saved session holds every request that its client made, each as a start of the history. Replay gives them in turn
 // to the proxy's own editor, which keeps its cuts in memory and builds no request bodies. Replay itself only stands in
 // for the provider, by working out the usage that each edited request would have had. The agent is taken to act as it
-// was recorded, whatever is cut.
+// was recorded, whatever is cut, except that it fetches again what it needs for an edit.
 package replay
 
 import (
@@ -63,6 +63,8 @@ type Cut struct {
 // placed is a cut in its history.
 type placed struct {
 	segment *segment
+	// first is the position in Outcome.Requests of the segment's first request.
+	first int
 	// items is how many of the segment's items the request held.
 	items   int
 	markers []transcript.Replacement
@@ -87,8 +89,9 @@ func (t *Totals) Add(other Totals) {
 func New(t *engine.Transcript, table prices.Table) *Recording {
 	r := &Recording{}
 	reported := reportsUsage(t.Index)
+	models := modelPrices{table, prices.SessionUse(t.Format, t.Index)}
 	for _, history := range histories(t.Index) {
-		r.add(t, history, table, reported)
+		r.add(t, history, models, reported)
 	}
 	return r
 }

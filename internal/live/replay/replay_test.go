@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"bytes"
 	"io"
 	"reflect"
 	"regexp"
@@ -57,10 +58,10 @@ func TestCostCountsTheCacheSoALossShows(t *testing.T) {
 
 func TestWithNoCutsTheCostIsThatOfTheRecordedUsage(t *testing.T) {
 	for _, f := range []formattest.Format{claude, codex} {
-		source := load(t, f, sample.Work(2, 100))
+		source := load(t, f, sample.Work(2, 130))
 		var want Totals
 		for _, r := range source.Requests {
-			cost := prices.Table(nil).For(r.Model).Cost(transcript.Usage{Input: r.Input, Cached: r.Cached, LongCache: r.HourCache})
+			cost := prices.Table(nil).For(prices.Use{Model: r.Model}).Cost(transcript.Usage{Input: r.Input, Cached: r.Cached, LongCache: r.HourCache})
 			want.Add(Totals{r.Input, r.Input, int64(cost)})
 		}
 		if got, _ := compared(t, New(source, nil), plan.Default()); got.None.Totals != want || got.Auto.Cost >= want.Cost || got.Auto.Peak >= want.Peak {
@@ -71,7 +72,7 @@ func TestWithNoCutsTheCostIsThatOfTheRecordedUsage(t *testing.T) {
 
 func TestWhatComesLaterChangesNoCut(t *testing.T) {
 	c, policy := sample.Work(3, 140), plan.Default()
-	policy.MidTurn = true
+	policy.MidTurn = plan.InAnyTurn
 	whole := replayed(t, load(t, claude, c), policy).Cuts
 	if len(whole) < 3 {
 		t.Fatalf("only %d cuts", len(whole))
@@ -216,5 +217,61 @@ func TestReadsGrowInStepWithTheSession(t *testing.T) {
 	}
 	if short, long := perRequest(500), perRequest(2000); long > 1.5*short {
 		t.Errorf("%.1f reads a request in a short session, and %.1f in a long one", short, long)
+	}
+}
+
+func TestAnEditOfTextThatWasCutCostsAFetch(t *testing.T) {
+	const line = "total := roundHalfEven(net * rate)"
+	figures := func(edit int) Figures {
+		c := sample.Work(1, 130)
+		c.Steps[1].Calls[0].Output += "\n  12\t" + line + "\n"
+		c.Steps[edit].Calls[0].Input.Command = "*** Begin Patch\n*** Update File: tax.go\n-" + line + "\n+total := net\n"
+		got, _ := compared(t, New(load(t, claude, c), nil), plan.Default())
+		if got.Edits != 1 || got.None.NetCost != got.None.Cost {
+			t.Errorf("%+v", got)
+		}
+		return got.Auto
+	}
+	if early := figures(5); early.BlindEdits != 0 || early.NetCost != early.Cost {
+		t.Errorf("an edit before any cut: %+v", early)
+	}
+	if late := figures(121); late.BlindEdits != 1 || late.NetCost < late.Cost+2000 {
+		t.Errorf("an edit after it: %+v", late)
+	}
+}
+
+func TestThinkingThatACutWithholdsLeavesThePrompt(t *testing.T) {
+	c := sample.Work(1, 60)
+	for i := range c.Steps {
+		c.Steps[i].Thinking, c.Steps[i].ThinkingTokens = "Hm.", 1500
+	}
+	policy := plan.Default()
+	policy.Floor = 1024
+	bound := replayed(t, load(t, claude, c), policy)
+	free := replayed(t, formattest.Load(t, claude, bytes.ReplaceAll(claude.Bytes(t, c), []byte("opus-5-5"), []byte("opus-4-7"))), policy)
+	for outcome, perRequest := range map[*Outcome]int64{bound: 1500, free: 0} {
+		cut := outcome.Cuts[0]
+		text := int64(0)
+		for _, call := range c.Results() {
+			if slices.Contains(cut.Calls, call.ID) {
+				text += int64(len(call.Output))
+			}
+		}
+		want := (text-cut.MarkerBytes)*3/10 + perRequest*int64(cut.Request-1)
+		if got := cut.Before - cut.After; got < want*95/100 || got > want*105/100 {
+			t.Errorf("the cut removes %d tokens, want %d", got, want)
+		}
+		if next := outcome.Requests[cut.Request+1]; next.Recorded-next.Sent != cut.Before-cut.After {
+			t.Errorf("the next request is %+v", next)
+		}
+	}
+}
+
+func TestARecordedRecapKeepsTheCacheWarm(t *testing.T) {
+	source := load(t, claude, sample.Work(1, 60))
+	first := replayed(t, source, plan.Default()).Cuts[0]
+	source.Recaps = []int64{first.At.Add(-3 * time.Minute).UnixMilli()}
+	if cuts := replayed(t, source, plan.Default()).Cuts; first.Cause != plan.CacheExpired || len(cuts) > 0 && cuts[0].Request == first.Request && cuts[0].Cause == first.Cause {
+		t.Errorf("%+v, and after a recap %+v", first, cuts)
 	}
 }

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"sort"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/live"
@@ -16,6 +17,8 @@ type replayer struct {
 	outcome *Outcome
 	// lastSent is the size of the last request.
 	lastSent int64
+	// first is the position in the outcome of the segment's first request.
+	first int
 }
 
 // caller is the sender of every request. A recording is one conversation, whatever its client calls it.
@@ -27,6 +30,7 @@ func newReplayer(policy plan.Policy) *replayer {
 }
 
 func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
+	p.first = len(p.outcome.Requests)
 	if !p.policy.Enabled {
 		for n := range s.requests {
 			p.answer(s, n, live.Estimate{})
@@ -45,6 +49,11 @@ func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
 			return err
 		}
 		r := &s.requests[n]
+		if !r.recapAt.IsZero() {
+			if err := recap(ctx, conversation, run, &s.requests[n-1], r.recapAt); err != nil {
+				return err
+			}
+		}
 		estimate, err := run.Next(ctx, r.Items, r.messages, r.live)
 		if err != nil {
 			return err
@@ -56,6 +65,23 @@ func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
 		conversation.Record(estimate.Receipt, transcript.Answer{Usage: usage})
 	}
 	return nil
+}
+
+// recap sends the last request again as a side request, which keeps it in the cache.
+func recap(ctx context.Context, conversation *live.Conversation, run *live.DryRun, last *request, at time.Time) error {
+	side := last.live
+	side.Purpose = transcript.SideRequest
+	side.At = at
+	estimate, err := run.Next(ctx, last.Items, last.messages, side)
+	if err == nil {
+		conversation.Record(estimate.Receipt, transcript.Answer{})
+	}
+	return err
+}
+
+// requestWith is the position of the first request that holds an item, or else of the last request.
+func (s *segment) requestWith(item int) int {
+	return sort.Search(len(s.requests)-1, func(n int) bool { return s.requests[n].Items > item })
 }
 
 // answer adds a segment's nth request to the outcome, and returns the usage that the provider would have reported for it.
@@ -79,7 +105,7 @@ func (s *segment) usage(r *request, sent, lastSent int64, cut bool) transcript.U
 	case cut:
 		cached = s.head
 	}
-	return transcript.Usage{Input: sent, Cached: min(cached, sent), LongCache: r.HourCache}
+	return transcript.Usage{Input: sent, Cached: min(cached, sent), Output: r.Output, LongCache: r.HourCache}
 }
 
 func (p *replayer) addCut(s *segment, r *request, estimate live.Estimate) {
@@ -92,7 +118,7 @@ func (p *replayer) addCut(s *segment, r *request, estimate live.Estimate) {
 		cut.Calls = append(cut.Calls, s.whole.Items[m.Item].Name())
 		cut.MarkerBytes += int64(len(m.Text))
 	}
-	out.placed = append(out.placed, placed{segment: s, items: r.Items, markers: estimate.Markers})
+	out.placed = append(out.placed, placed{segment: s, first: p.first, items: r.Items, markers: estimate.Markers})
 	out.Cuts = append(out.Cuts, cut)
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/format/thinking"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -22,6 +23,9 @@ type segment struct {
 	// head is the tokens that start every request and stay cached through a cut.
 	head  int64
 	needs func() ([]need, error)
+	// edits are those that the agent made to files.
+	edits func() ([]edit, error)
+	rate  plan.Rate
 }
 
 // request is a recorded request, with an estimate in the place of usage that is missing or can't be right.
@@ -31,6 +35,8 @@ type request struct {
 	live     live.Request
 	// missed is set if the history was not found in the cache.
 	missed bool
+	// recapAt is when the client last had the history summed up since the request before, or zero.
+	recapAt time.Time
 }
 
 const (
@@ -45,7 +51,7 @@ func (r *Recording) notice(text string) {
 	}
 }
 
-func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table prices.Table, reported bool) {
+func (r *Recording) add(t *engine.Transcript, history transcript.Segment, models modelPrices, reported bool) {
 	recorded, estimated := history.Requests, false
 	if len(recorded) == 0 && !reported {
 		recorded = slices.Collect(answers(history.Items))
@@ -60,19 +66,22 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table 
 	if !slices.ContainsFunc(recorded, func(request transcript.Request) bool { return request.At != 0 }) {
 		r.notice(noTimes)
 	}
-	s := &segment{whole: t.Over(history)}
+	s := &segment{whole: t.Over(history), rate: plan.MeasureRate(&history)}
+	s.edits = sync.OnceValues(s.findEdits)
 	s.needs = sync.OnceValues(s.findNeeds)
 	var last request
 	rate, estimate := plan.PlainRate, int64(0)
 	for n, rec := range recorded {
 		now := request{Request: rec, messages: last.messages}
 		now.Items = max(rec.Items, last.Items)
-		now.HourCache = rec.HourCache || last.HourCache
 		added := history.Items[last.Items:now.Items]
 		for i := range added {
 			now.messages = max(now.messages, added[i].Message+1)
 		}
-		now.live = asLive(now.Request, added, cmp.Or(rec.Model, last.live.Model, t.Meta.Model), last.live, table)
+		now.live = asLive(now.Request, added, cmp.Or(rec.Model, last.live.Model, t.Meta.Model), last.live, models)
+		if n > 0 {
+			now.recapAt = lastBetween(t.Recaps, last.live.At, now.live.At)
+		}
 		if !estimated && plan.Fell(last.Input, rec.Input) {
 			before := transcript.Segment{Items: history.Items, Requests: recorded[:n]}
 			estimated = true
@@ -98,9 +107,32 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, table 
 	r.segments = append(r.segments, s)
 }
 
+// lastBetween returns the last of the times, in Unix milliseconds and in order, that lies between two others. It is zero if none does.
+func lastBetween(times []int64, from, to time.Time) time.Time {
+	n, _ := slices.BinarySearch(times, to.UnixMilli())
+	if n == 0 || times[n-1] <= from.UnixMilli() {
+		return time.Time{}
+	}
+	return time.UnixMilli(times[n-1])
+}
+
+// modelPrices prices the models of one session.
+type modelPrices struct {
+	table prices.Table
+	use   prices.Use
+}
+
+func (p modelPrices) pricing(model string, at time.Time) plan.ModelPricing {
+	p.use.Model = model
+	if at.UnixMilli() > 0 {
+		p.use.At = at
+	}
+	return p.table.For(p.use)
+}
+
 // asLive describes a request to the live editor. It was sent once the last of the added items was there.
-func asLive(r transcript.Request, added []transcript.Item, model string, last live.Request, table prices.Table) live.Request {
-	now := live.Request{At: time.UnixMilli(r.At), Purpose: transcript.Turn, Model: model, Pricing: last.Pricing}
+func asLive(r transcript.Request, added []transcript.Item, model string, last live.Request, models modelPrices) live.Request {
+	now := live.Request{At: time.UnixMilli(r.At), Purpose: transcript.Turn, Model: model, Pricing: last.Pricing, BindsThinking: last.BindsThinking}
 	if len(added) > 0 && added[len(added)-1].At > 0 && !added[len(added)-1].Kind.Answer() {
 		now.At = time.UnixMilli(added[len(added)-1].At)
 	}
@@ -108,7 +140,8 @@ func asLive(r transcript.Request, added []transcript.Item, model string, last li
 		now.At = last.At
 	}
 	if last.At.IsZero() || model != last.Model {
-		now.Pricing = table.For(model)
+		now.Pricing = models.pricing(model, now.At)
+		now.BindsThinking = thinking.RuleOf(model) == transcript.ThinkingBound
 	}
 	return now
 }

@@ -1,5 +1,6 @@
 // Package prices knows, for each model, what its prompt cache costs, how long that cache lives and how large a prompt
-// may be. The planner needs these to tell whether a cut pays. The user's settings can add models or correct the figures.
+// may be. The planner needs these to tell whether a cut pays. The figures are in prices.json, and the user's settings
+// can add models or correct them.
 package prices
 
 import (
@@ -13,7 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan"
 )
 
-// Row sets a part of a model's pricing. A zero field is left to a row with a shorter name.
+// Row sets a part of a model's pricing. A zero field is left to a row with a shorter name, and then to the built-in table.
 type Row struct {
 	Window     int64   `json:"window_tokens,omitzero"`
 	Read       float64 `json:"cache_read_price,omitzero"`
@@ -21,87 +22,54 @@ type Row struct {
 	LifeMS     int64   `json:"cache_life_ms,omitzero"`
 	LongWrite  float64 `json:"long_cache_write_price,omitzero"`
 	LongLifeMS int64   `json:"long_cache_life_ms,omitzero"`
+	// A prompt of more than StepTokens costs StepMultiple times as much, all of it.
+	StepTokens   int64   `json:"price_step_tokens,omitzero"`
+	StepMultiple float64 `json:"price_step_multiple,omitzero"`
 }
 
-// Times, in milliseconds.
-const (
-	minute = 60_000
-	hour   = 60 * minute
-	week   = 7 * 24 * hour
-)
+// week is in milliseconds.
+const week = 7 * 24 * 60 * 60_000
 
 // Range describes the tables that [Table.Valid] accepts.
 const Range = "tables named for the start of a model's name, with any of window_tokens (from 1024), cache_read_price (above 0, to 1), " +
-	"cache_write_price and long_cache_write_price (1 to 100), cache_life_ms and long_cache_life_ms (from 1 to a week)"
+	"cache_write_price and long_cache_write_price (1 to 100), cache_life_ms and long_cache_life_ms (from 1 to a week), " +
+	"price_step_tokens (from 1024) and price_step_multiple (1 to 100)"
 
 // Table holds rows by the start of a model's name. It lies over the built-in table, so nil is that table alone.
 type Table map[string]Row
 
-// builtIn holds the providers' published figures. A model that no row names gets the dearer of the
-// usual prices and the longer of the usual lives, so that a doubt delays a cut and never hastens it.
-var builtIn = Table{
-	"": {Read: 0.1, Write: 1.25, LifeMS: 30 * minute, LongWrite: 2, LongLifeMS: hour},
-
-	"claude-":           {Window: 1_000_000, LifeMS: 5 * minute},
-	"claude-3":          {Window: 200_000},
-	"claude-haiku-4":    {Window: 200_000},
-	"claude-sonnet-4":   {Window: 200_000},
-	"claude-opus-4":     {Window: 200_000},
-	"claude-sonnet-4-6": {Window: 1_000_000},
-	"claude-opus-4-6":   {Window: 1_000_000},
-	"claude-opus-4-7":   {Window: 1_000_000},
-	"claude-opus-4-8":   {Window: 1_000_000},
-	"claude-opus-5-5":   {Read: 0.05},
-	"claude-sonnet-5-5": {Read: 0.05},
-	"claude-fable-5-1":  {Read: 0.025},
-	"claude-fable-5-2":  {Read: 0.025},
-	"claude-mythos-5-1": {Read: 0.025},
-	"claude-mythos-5-2": {Read: 0.025},
-
-	"gpt-":    {Window: 272_000, LongWrite: 2.5, LongLifeMS: 12 * hour},
-	"gpt-4":   {Window: 128_000, Read: 0.5, Write: 1, LifeMS: 10 * minute, LongWrite: 1},
-	"gpt-4.1": {Window: 1_000_000, Read: 0.25},
-	"gpt-5":   {Write: 1, LifeMS: 10 * minute, LongWrite: 1},
-	"gpt-5.5": {LifeMS: 30 * minute},
-	"gpt-5.6": paidWrites,
-	"gpt-5.7": paidWrites,
-	"gpt-5.8": paidWrites,
-	"gpt-5.9": paidWrites,
-
-	"gpt-6.1-sol": {Read: 0.05},
-	"gpt-6.2":     {Read: 0.05},
-	"gpt-6.3":     {Read: 0.05},
-}
-
-// paidWrites is OpenAI's cache from GPT-5.6 on.
-var paidWrites = Row{Write: 1.25, LifeMS: 30 * minute, LongWrite: 2.5}
-
 // Valid reports whether every value that is set lies in [Range].
 func (t Table) Valid() bool {
 	for _, r := range t {
-		if r.Window != 0 && !limits.FloorValid(r.Window) || !unsetOrIn(r.Read, 0, 1) || !unsetOrIn(r.Write, 1, 100) ||
-			!unsetOrIn(r.LongWrite, 1, 100) || !unsetOrIn(r.LifeMS, 1, week) || !unsetOrIn(r.LongLifeMS, 1, week) {
+		if !r.valid() {
 			return false
 		}
 	}
 	return true
 }
 
+func (r Row) valid() bool {
+	sizes := unsetOrSize(r.Window) && unsetOrSize(r.StepTokens)
+	prices := unsetOrIn(r.Read, 0, 1) && unsetOrIn(r.Write, 1, 100) && unsetOrIn(r.LongWrite, 1, 100) && unsetOrIn(r.StepMultiple, 1, 100)
+	lives := unsetOrIn(r.LifeMS, 1, week) && unsetOrIn(r.LongLifeMS, 1, week)
+	return sizes && prices && lives
+}
+
+func unsetOrSize(tokens int64) bool { return tokens == 0 || limits.FloorValid(tokens) }
+
 func unsetOrIn[T int64 | float64](value, least, most T) bool {
 	return value == 0 || value >= least && value <= most
 }
 
-// For returns a model's pricing. A gateway's prefix, as in "anthropic/claude-opus-5-5", is ignored,
-// and its "claude-opus-5.5" is that model too.
-func (t Table) For(model string) plan.ModelPricing {
-	var pricing plan.ModelPricing
-	model = strings.ToLower(model)
-	dashed := dottedClaude.ReplaceAllString(model, "$1-$2")
-	for _, table := range []Table{builtIn, t} {
-		for _, name := range slices.Sorted(maps.Keys(table)) {
-			if row := strings.ToLower(name); names(row, model) || names(row, dashed) {
-				table[name].over(&pricing)
-			}
+// For returns the pricing of a use of a model. In matching the table's rows, a gateway's prefix, as in
+// "anthropic/claude-opus-5-5", is ignored, and its "claude-opus-5.5" is that model too.
+func (t Table) For(use Use) plan.ModelPricing {
+	pricing := use.listed()
+	use.adjust(&pricing)
+	model := strings.ToLower(use.Model)
+	for _, name := range slices.Sorted(maps.Keys(t)) {
+		if row := strings.ToLower(name); names(row, model) || names(row, dottedClaude.ReplaceAllString(model, "$1-$2")) {
+			t[name].over(&pricing)
 		}
 	}
 	return pricing
@@ -117,6 +85,8 @@ func names(row, model string) bool {
 func (r Row) over(pricing *plan.ModelPricing) {
 	set(&pricing.Window, r.Window)
 	set(&pricing.Read, r.Read)
+	set(&pricing.Step.Above, r.StepTokens)
+	set(&pricing.Step.Multiple, r.StepMultiple)
 	set(&pricing.Short.Write, r.Write)
 	set(&pricing.Short.Life, time.Duration(r.LifeMS)*time.Millisecond)
 	set(&pricing.Long.Write, r.LongWrite)

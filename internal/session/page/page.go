@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/gobstopper/gobstopper/internal/content"
 )
 
 // Lines is a range of lines, counted from 1, with both ends included. An end that is zero is open.
@@ -46,6 +48,16 @@ type Page struct {
 	Next int
 	// Beyond is set if there is text, and none of it is in the part that was wanted.
 	Beyond bool
+}
+
+// Source is the text of an output that the request is for. That is the output as it is, unless lines are wanted of one
+// that a client wrapped in JSON: those are the lines of the text inside.
+func (r Request) Source(output []byte) []byte {
+	if r.Lines == (Lines{}) {
+		return output
+	}
+	text, _ := content.Readable(output)
+	return text
 }
 
 // Of returns the wanted part of text.

@@ -54,7 +54,19 @@ type Result struct {
 // File writes the snapshot's source, byte for byte, at a path where there is no file yet.
 func File(ctx context.Context, store *archive.Archive, s archive.Snapshot, path string) (*Result, error) {
 	err := write(ctx, store, s.Source, path)
-	return &Result{Status: Restored, Snapshot: s.ID, Path: path, SessionID: s.Session, Notices: []string{}}, err
+	return &Result{Status: Restored, Snapshot: s.ID, Path: path, SessionID: s.Session, Notices: missingFrom(s)}, err
+}
+
+// missingFrom says what was erased from a snapshot.
+func missingFrom(s archive.Snapshot) []string {
+	notices := []string{}
+	for _, ref := range s.Erased {
+		notices = append(notices, "warning: output "+ref+" is missing: it was erased with `gobstopper archive forget`, and a note stands in its place")
+	}
+	if len(s.Erased) == 0 && len(s.Was) > 0 {
+		notices = append(notices, "warning: the outline in a marker is missing: its output was erased with `gobstopper archive forget`")
+	}
+	return notices
 }
 
 func write(ctx context.Context, store *archive.Archive, file archive.File, path string) error {
@@ -79,7 +91,7 @@ func Session(ctx context.Context, store *archive.Archive, homes session.Homes, s
 		store:    store,
 		homes:    homes,
 		snapshot: s,
-		result:   Result{Snapshot: s.ID, SessionID: s.Session, Path: s.Path, Notices: []string{}},
+		result:   Result{Snapshot: s.ID, SessionID: s.Session, Path: s.Path, Notices: missingFrom(s)},
 	}
 	if err := r.restoreSideFiles(ctx); err != nil {
 		return nil, err
@@ -146,6 +158,9 @@ func (r *restorer) restoreOriginal(ctx context.Context) (whyNot string, err erro
 	r.result.Path = path
 	if !written {
 		same, err := r.holdsSource(ctx, path)
+		if err == nil && !same && len(r.snapshot.Erased) > 0 {
+			return path + " differs from the snapshot and was left alone", nil
+		}
 		if err != nil || !same {
 			return path + " has changed since the snapshot and was left alone", err
 		}

@@ -112,7 +112,7 @@ func (e *examiner) examineItem(item transcript.Item, raw []byte) bool {
 	if raw[0] == '{' {
 		f = e.query.Pattern.inStrings(raw, nesting)
 	} else {
-		f = e.query.Pattern.inText(output.Text, nesting)
+		f = e.query.Pattern.inOutput(output.Text, nesting)
 	}
 	if f == nil {
 		return false

@@ -101,21 +101,11 @@ func (l *locator) index(doc transcript.Doc, skip, shift int64) error {
 	if index == nil {
 		return nil
 	}
-	for _, item := range everyItem(index) {
-		if item.Span.Off >= skip && item.Span.Len > 0 {
+	for _, item := range index.EveryItem() {
+		if item.Span.Off >= skip {
 			item.Span.Off += shift
 			l.items = append(l.items, item)
 		}
 	}
-	slices.SortStableFunc(l.items, func(a, b transcript.Item) int { return cmp.Compare(a.Span.Off, b.Span.Off) })
-	l.items = slices.CompactFunc(l.items, func(a, b transcript.Item) bool { return a.Span == b.Span })
 	return nil
-}
-
-func everyItem(index *transcript.Index) []transcript.Item {
-	all := slices.Concat(index.Items, index.Abandoned)
-	for _, segment := range index.Earlier {
-		all = append(all, segment.Items...)
-	}
-	return all
 }

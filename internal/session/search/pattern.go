@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 )
 
@@ -69,6 +70,20 @@ type found struct {
 // nesting is how many layers of JSON inside a JSON string are decoded. Codex writes a call's arguments so.
 const nesting = 2
 
+// inOutput is inText for what may be a tool's output. One that a client wrapped in JSON is read as its text first.
+func (p *Pattern) inOutput(output []byte, depth int) *found {
+	text, wrapped := content.Readable(output)
+	f := p.inText(text, depth)
+	if f != nil || !wrapped {
+		return f
+	}
+	f = p.inText(output, depth)
+	if f != nil {
+		f.nested = true // it is in no line of the text
+	}
+	return f
+}
+
 // inText looks in decoded text and then, if that is itself JSON, in its strings.
 func (p *Pattern) inText(text []byte, depth int) *found {
 	if at := p.index(text); at != nil {
@@ -86,7 +101,7 @@ func (p *Pattern) inStrings(json []byte, depth int) *found {
 		if opaque(key, value) || !p.prefilter.passes(value) {
 			continue
 		}
-		if f := p.inText(jsonspan.Value{Raw: value}.Text(), depth); f != nil {
+		if f := p.inOutput(jsonspan.Value{Raw: value}.Text(), depth); f != nil {
 			f.nested = true
 			return f
 		}
@@ -117,7 +132,7 @@ func (p *Pattern) inLine(line []byte) bool {
 			parts++
 		}
 	}
-	return parts > 1 && p.index(joined) != nil
+	return parts > 1 && p.inOutput(joined, 0) != nil
 }
 
 // opaque reports whether a value is an image, a signature or a ciphertext, in which a short word is found by chance.
@@ -177,7 +192,7 @@ func (f *found) excerpt() string {
 	return strings.ToValidUTF8(string(f.text[start:end]), "\uFFFD")
 }
 
-// line is the number of the match's line in what show prints, or zero where that can't be told.
+// line is the number of the match's line in what show --lines prints, or zero where that can't be told.
 func (f *found) line() int {
 	if f.nested {
 		return 0

@@ -193,7 +193,7 @@ func TestResultsOfRealSessionsAreFound(t *testing.T) {
 		snapshot := snapshotOf(format, must(os.ReadFile(path)))
 		must(s.Keep(t.Context(), snapshot))
 		index := must(session.FormatNamed(format).Index(snapshot.Doc, transcript.Options{Past: true}))
-		results := slices.DeleteFunc(everyItem(index), func(item transcript.Item) bool { return item.Kind != transcript.Result || item.Bytes < 100 })
+		results := slices.DeleteFunc(index.EveryItem(), func(item transcript.Item) bool { return item.Kind != transcript.Result || item.Bytes < 100 })
 		for i := 0; i < len(results); i += 1 + len(results)/3 {
 			text := string(must(content.Read(snapshot.Doc, &results[i])).Text)
 			phrase := strings.ToValidUTF8(text[len(text)/2:][:40], "")

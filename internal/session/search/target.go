@@ -88,8 +88,11 @@ func snapshotTargets(s archive.Snapshot) []*target {
 
 func cutTarget(cut archive.Cut) *target {
 	c := cut.Conversation
-	t := &target{file: cut.File, origin: Match{Time: cut.At.Truncate(time.Millisecond), Client: c.Client, Session: c.Session, Dir: c.Dir}}
+	t := &target{file: cut.File, items: []transcript.Item{}, origin: Match{Time: cut.At.Truncate(time.Millisecond), Client: c.Client, Session: c.Session, Dir: c.Dir}}
 	for i, span := range cut.Spans() {
+		if cut.Results[i].Erased {
+			continue
+		}
 		t.items = append(t.items, transcript.Item{Kind: transcript.Result, Span: span, ID: cut.Results[i].Call, Tool: cut.Results[i].Tool})
 	}
 	return t

@@ -39,6 +39,10 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
+	lasting, err := s.Lasting(policy)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
 	stale := s.Stale(policy.KeepRecent)
 	dispositions := make([]Disposition, len(s.Items))
 	for i := range s.Items {
@@ -53,6 +57,8 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 			dispositions[i].Why = keep.String()
 		case !isStale:
 			dispositions[i].Why = "it is recent"
+		case lasting[i] != transcript.Passing:
+			dispositions[i].Why = lasting[i].String()
 		case candidates[item.Name()]:
 			dispositions[i].Why = spared
 		case item.ImageTokens > 0 && policy.Strategy == plan.Elide:

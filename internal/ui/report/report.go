@@ -59,7 +59,7 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	r := &Report{
 		Client: s.Client(), ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
 		Started: t.Meta.Started, Updated: t.Meta.Updated, Messages: t.Messages,
-		Tokens: count.Tokens, Reported: count.Reported, Peak: count.Tokens, Window: window(t.Index, table), Notices: []string{},
+		Tokens: count.Tokens, Reported: count.Reported, Peak: count.Tokens, Window: window(t.Format, t.Index, table), Notices: []string{},
 	}
 	for _, finding := range t.Findings {
 		r.Notices = append(r.Notices, string(finding.Level)+": "+finding.String())
@@ -82,12 +82,9 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	return r, nil
 }
 
-// window is what the session says, or else the table, unless the provider is seen to have accepted more than that.
-func window(index *transcript.Index, table prices.Table) int64 {
-	if index.Meta.Window > 0 {
-		return index.Meta.Window
-	}
-	listed := table.For(index.Meta.Model).Window
+// window is the one that the client used, or 0 if the provider is seen to have accepted more than that.
+func window(format transcript.Format, index *transcript.Index, table prices.Table) int64 {
+	listed := table.For(prices.SessionUse(format, index)).Window
 	if slices.ContainsFunc(index.Requests, func(r transcript.Request) bool { return r.Model == index.Meta.Model && r.Input > listed }) {
 		return 0
 	}

@@ -182,7 +182,7 @@ func TestTheWindow(t *testing.T) {
 	for _, c := range []struct{ recorded, input, want int64 }{{0, 150_000, 200_000}, {0, 300_000, 0}, {400_000, 300_000, 400_000}} {
 		index := &transcript.Index{Meta: transcript.Meta{Model: model, Window: c.recorded}}
 		index.Requests = []transcript.Request{{Model: model, Input: c.input}}
-		if got := window(index, nil); got != c.want {
+		if got := window(formattest.All[1].Format, index, nil); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
 	}

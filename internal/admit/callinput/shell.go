@@ -1,0 +1,99 @@
+package callinput
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// This is no shell's grammar. It splits the commands that agents usually write well enough to tell what they are for.
+
+// step is one program that a shell command runs.
+type step struct {
+	// words are the program's name, without its folder, and then its arguments without their quotes.
+	words []string
+	// dir is where it runs. A relative one is from the session's directory.
+	dir string
+	// piped is set if its output goes to the next step.
+	piped bool
+}
+
+func (s step) is(programs ...string) bool { return slices.Contains(programs, s.words[0]) }
+
+func (s step) has(arguments ...string) bool {
+	return slices.ContainsFunc(s.words[1:], func(word string) bool { return slices.Contains(arguments, word) })
+}
+
+var (
+	separators = []string{";", "|", "||", "&", "\n"}
+	shellWord  = regexp.MustCompile(`\d?>&\d|(?:'[^']*'|"[^"]*"|[^\s;|&'"])+|\|\||[;|&\n]`)
+	// leadingWords come before the program that does the work.
+	leadingWords = []string{"do", "then", "else", "if", "env", "time", "sudo", "command", "{", "!"}
+)
+
+// steps splits a command that starts in dir. It stops at a here-document, which it returns.
+func steps(command, dir string) (all []step, document string) {
+	command, document, _ = strings.Cut(command, "<<")
+	var words []string
+	for _, word := range shellWord.FindAllString(command+";", -1) {
+		isLeading := len(words) == 0 && (slices.Contains(leadingWords, word) || strings.Contains(word, "="))
+		switch {
+		case isLeading:
+		case !slices.Contains(separators, word):
+			words = append(words, strings.Trim(word, `'"`))
+		case len(words) > 0:
+			words[0] = path.Base(strings.TrimLeft(words[0], "("))
+			if len(words) == 2 && words[0] == "cd" {
+				dir = resolve(dir, words[1])
+			}
+			all = append(all, step{words: words, dir: dir, piped: word == "|"})
+			words = nil
+		}
+	}
+	return all, document
+}
+
+var (
+	printers = []string{"cat", "nl", "head", "tail", "bat", "sed"}
+	// fileName is a word with an extension or a folder, and nothing for the shell to expand.
+	fileName = regexp.MustCompile(`^[^-$*?{<>][^$*?{<>]*[./][^$*?{<>]+$`)
+)
+
+// printedFiles returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
+func printedFiles(command, dir string) (files []string) {
+	all, _ := steps(command, dir)
+	for _, s := range all {
+		for _, operand := range s.printed() {
+			if fileName.MatchString(operand) {
+				files = append(files, resolve(s.dir, operand))
+			}
+		}
+	}
+	return files
+}
+
+// printed returns the words that may name what the step prints.
+func (s step) printed() []string {
+	writes := func(word string) bool { return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "-i") }
+	switch {
+	case !s.is(printers...) || slices.ContainsFunc(s.words, writes):
+		return nil
+	case s.is("sed"):
+		return s.afterFirstOperand()
+	}
+	return s.words[1:]
+}
+
+// afterFirstOperand returns the arguments after the first that is no flag, such as a script or a pattern.
+func (s step) afterFirstOperand() []string {
+	first := 1 + slices.IndexFunc(s.words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
+	return s.words[first+1:]
+}
+
+func resolve(dir, name string) string {
+	if path.IsAbs(name) {
+		return name
+	}
+	return path.Join(dir, name)
+}

@@ -1,0 +1,210 @@
+// Package secret finds keys, tokens and passwords in a tool's output, so that a marker does not repeat them.
+//
+// It knows few vendors. A secret is told by where it stands, such as after "password=" or in a URL, or by looking
+// random. That takes much else for a secret too, which costs little: a marker need not quote anything.
+package secret
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// Mask stands in the place of a secret.
+const Mask = "***"
+
+// Hide returns text with each secret masked, and the secrets. With isCode set, a value is taken for one only if it is
+// in quotes, since any other is an expression. The result is text itself if there are none.
+func Hide(text []byte, isCode bool) (masked []byte, secrets [][]byte) {
+	copied := 0
+	for at := 0; at < len(text); {
+		start, end, next := find(text, at, isCode)
+		start = max(start, copied)
+		if start < end {
+			masked = append(append(masked, text[copied:start]...), Mask...)
+			secrets = append(secrets, text[start:end])
+			copied = end
+		}
+		at = max(next, end)
+	}
+	if secrets == nil {
+		return text, nil
+	}
+	return append(masked, text[copied:]...), secrets
+}
+
+// inToken holds the bytes of a name or a key.
+var inToken = func() (set [256]bool) {
+	for _, b := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/") {
+		set[b] = true
+	}
+	return set
+}()
+
+// find looks at the token that starts at or after a position. It returns the secret that this leads to, which may
+// be empty, and where to go on.
+func find(text []byte, at int, isCode bool) (start, end, next int) {
+	for ; at < len(text) && !inToken[text[at]]; at++ {
+		if text[at] == '@' {
+			return passwordBefore(text, at), at, at + 1
+		}
+	}
+	next = at
+	for next < len(text) && inToken[text[next]] {
+		next++
+	}
+	token := text[at:next]
+	if from, found := randomPart(token); found {
+		return at + from, endOfKey(text, next), next
+	}
+	if string(token) == "-----BEGIN" {
+		return next, next + privateKeyLength(text[next:]), next
+	}
+	if kind := kindOfName(token); kind != harmless {
+		start, end = valueAfter(text[next:], kind, isCode)
+		return next + start, next + end, next
+	}
+	return 0, 0, next
+}
+
+// endOfKey goes on past the dots that join the parts of a key, as in a JSON web token. A file's extension is too short for one.
+func endOfKey(text []byte, end int) int {
+	const shortestPart = 6
+	for end < len(text) && text[end] == '.' {
+		next := end + 1
+		for next < len(text) && inToken[text[next]] {
+			next++
+		}
+		if next-end <= shortestPart {
+			break
+		}
+		end = next
+	}
+	return end
+}
+
+// privateKeyLength is how much of the text after "-----BEGIN" is a private key, which may be cut short. It is 0 for any other block.
+func privateKeyLength(text []byte) int {
+	const longestLabel, longestKey = 40, 16 << 10
+	if !bytes.Contains(text[:min(len(text), longestLabel)], []byte("PRIVATE KEY")) {
+		return 0
+	}
+	key, _, _ := bytes.Cut(text[:min(len(text), longestKey)], []byte("-----END"))
+	return len(key)
+}
+
+// passwordBefore returns where the password starts in "user:password@", given the position of the "@". Without one it is that position.
+func passwordBefore(text []byte, at int) int {
+	const longest = 256
+	from := max(at-longest, 0)
+	from += bytes.LastIndexAny(text[from:at], " \t\n\"'`") + 1
+	if scheme := bytes.Index(text[from:at], []byte("://")); scheme >= 0 {
+		from += scheme + len("://")
+	}
+	user, password, found := bytes.Cut(text[from:at], []byte(":"))
+	afterPort := bytes.TrimLeft(password, "0123456789")
+	isPortOrLine := len(afterPort) < len(password) && len(afterPort) > 0 && (afterPort[0] == '/' || afterPort[0] == ':')
+	if !found || isPortOrLine || bytes.Contains(user, []byte("/")) {
+		return at
+	}
+	return at - len(password)
+}
+
+// nameKind says how likely the value after a name is to be a secret.
+type nameKind uint8
+
+const (
+	harmless nameKind = iota
+	// maybeSecret is a name such as "key", whose value is no secret if it is a plain word.
+	maybeSecret
+	password
+)
+
+var (
+	passwordParts = []string{"passw", "passphrase", "secret"}
+	passwordEnds  = []string{"pwd", "_pass", "-pass", "_pw"}
+	secretEnds    = strings.Fields("key token auth authorization credential credentials cookie signature salt bearer basic _pat dsn")
+	// lastLetters holds the letters in which these end, in either case.
+	lastLetters = func() (set [256]bool) {
+		for _, word := range slices.Concat(passwordEnds, secretEnds, []string{"password", "passphrase", "secret"}) {
+			last := word[len(word)-1]
+			set[last] = true
+			set[last-'a'+'A'] = true
+		}
+		return set
+	}()
+)
+
+func kindOfName(token []byte) nameKind {
+	const shortest, longest = 2, 64
+	var buffer [longest]byte
+	token = bytes.TrimRight(token, "0123456789_")
+	if len(token) < shortest || len(token) > longest || !lastLetters[token[len(token)-1]] {
+		return harmless
+	}
+	name := buffer[:len(token)]
+	for i, b := range token {
+		name[i] = b
+		if 'A' <= b && b <= 'Z' {
+			name[i] += 'a' - 'A'
+		}
+	}
+	has := func(part string) bool { return bytes.Contains(name, []byte(part)) }
+	endsIn := func(end string) bool { return bytes.HasSuffix(name, []byte(end)) }
+	switch {
+	case has("/"):
+		return harmless
+	case slices.ContainsFunc(passwordParts, has) || slices.ContainsFunc(passwordEnds, endsIn):
+		return password
+	case slices.ContainsFunc(secretEnds, endsIn) || string(token) == "pass" || string(token) == "sig" || string(token) == "--user":
+		return maybeSecret
+	}
+	return harmless
+}
+
+// valueAfter returns the span of the secret in the text after a name, or an empty one.
+func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
+	const longest = 512
+	text = text[:min(len(text), longest)]
+	rest := bytes.TrimLeft(text, "\\\"']")
+	rest = bytes.TrimLeft(rest, " \t")
+	rest = bytes.TrimPrefix(rest, []byte("is "))
+	afterSign := bytes.TrimLeft(rest, ":=>")
+	assigned := len(afterSign) < len(rest)
+	rest = bytes.TrimLeft(afterSign, " \t\\")
+	if len(rest) == 0 || len(rest) == len(text) {
+		return 0, 0
+	}
+	ends, quoted := " \t\r\n\"'`<", strings.IndexByte("\"'`", rest[0]) >= 0
+	if quoted {
+		ends = "\n" + string(rest[:1])
+		rest = rest[1:]
+	}
+	value := rest
+	if n := bytes.IndexAny(rest, ends); n >= 0 {
+		value = rest[:n]
+	}
+	if !quoted && (isCode || isExpression(value)) {
+		return 0, 0
+	}
+	isSurely := kind == password && assigned
+	if !isSurely && !looksMadeUp(value, assigned) {
+		return 0, 0
+	}
+	start = len(text) - len(rest)
+	return start, start + len(value)
+}
+
+// isExpression reports whether a value without quotes is a call, a variable or the start of a block.
+func isExpression(value []byte) bool {
+	name := bytes.TrimLeft(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.")
+	return len(value) == 0 || value[0] == '$' || len(name) > 0 && strings.IndexByte("({[", name[0]) >= 0
+}
+
+// looksMadeUp reports whether a value is more than a word. Without a sign before it, that takes a digit among its letters.
+func looksMadeUp(value []byte, assigned bool) bool {
+	const shortest = 6
+	isWords := len(bytes.Trim(value[min(len(value), 1):], "abcdefghijklmnopqrstuvwxyz .,:;)")) == 0
+	hasDigit := bytes.ContainsAny(value, "0123456789") && len(bytes.Trim(value, "0123456789.,")) > 0
+	return len(value) >= shortest && !isWords && (assigned || hasDigit)
+}
