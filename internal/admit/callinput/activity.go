@@ -13,6 +13,8 @@ type Activity struct {
 	ShowsFiles bool
 	// ShowsCode is set if all that it plainly printed is source code, and ShowsProse if it is documents.
 	ShowsCode, ShowsProse bool
+	// RunsCommands is set for a call to a shell.
+	RunsCommands bool
 	// EndsWithTests is set if it ran tests last, so that their verdict is the command's own.
 	EndsWithTests bool
 }
@@ -35,9 +37,10 @@ func ActivityOf(tool string, input []byte) Activity {
 		more, _ := steps(command, "")
 		all = append(all, more...)
 	}
-	var a Activity
-	printed := c.describe(tool).Reads
-	if len(all) == 0 {
+	a := Activity{RunsCommands: len(all) > 0}
+	printed := printedBy(all)
+	if !a.RunsCommands {
+		printed = c.describe(tool).Reads
 		a.ShowsFiles = isReadTool(tool) || changesFiles(tool, input) && c.file() != "" || slices.Contains(searchTools, strings.ToLower(tool))
 		a.ShowsFiles = a.ShowsFiles && !isLog(c.file())
 	} else {

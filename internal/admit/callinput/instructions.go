@@ -112,15 +112,15 @@ var (
 )
 
 func shellReads(command, dir string) (reads []InstructionRead) {
-	all, document := steps(command, dir)
+	all, documents := steps(command, dir)
 	for n, s := range all {
 		part := ""
 		if !s.is(wholePrinters...) || s.piped || s.has("-TotalCount", "-Head", "-Tail", "-r", "--line-range") {
 			part = pipelineFrom(all[n:])
 		}
 		arguments := s.readArguments()
-		if n == len(all)-1 && s.is(interpreters...) {
-			arguments = append(slices.Clip(arguments), document)
+		if s.is(interpreters...) {
+			arguments = append(slices.Clip(arguments), documents)
 		}
 		for _, name := range instructionsIn(strings.Join(arguments, " ")) {
 			reads = append(reads, InstructionRead{Path: resolve(s.dir, name), Part: part})

@@ -32,9 +32,9 @@ var (
 	leadingWords = []string{"do", "then", "else", "if", "env", "time", "sudo", "command", "{", "!"}
 )
 
-// steps splits a command that starts in dir. It stops at a here-document, which it returns.
-func steps(command, dir string) (all []step, document string) {
-	command, document, _ = strings.Cut(command, "<<")
+// steps splits a command that starts in dir. It also returns the text of its here-documents.
+func steps(command, dir string) (all []step, documents string) {
+	command, documents = cutDocuments(command)
 	var words []string
 	for _, word := range shellWord.FindAllString(command+";", -1) {
 		isLeading := len(words) == 0 && (slices.Contains(leadingWords, word) || strings.Contains(word, "="))
@@ -51,7 +51,25 @@ func steps(command, dir string) (all []step, document string) {
 			words = nil
 		}
 	}
-	return all, document
+	return all, documents
+}
+
+var documentStart = regexp.MustCompile(`<<-? ?['"\\]?([A-Za-z_]\w*)['"]?`)
+
+// cutDocuments takes the here-documents out of a command. One without an end takes the rest.
+func cutDocuments(command string) (commands, documents string) {
+	for strings.Contains(command, "<<") {
+		at := documentStart.FindStringSubmatchIndex(command)
+		if at == nil {
+			break
+		}
+		line, body, _ := strings.Cut(command[at[1]:], "\n")
+		document, rest, _ := strings.Cut(body, "\n"+command[at[2]:at[3]]+"\n")
+		commands += command[:at[0]] + line + "\n"
+		documents += document + "\n"
+		command = rest
+	}
+	return commands + command, documents
 }
 
 var (
@@ -61,8 +79,12 @@ var (
 )
 
 // printedFiles returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
-func printedFiles(command, dir string) (files []string) {
+func printedFiles(command, dir string) []string {
 	all, _ := steps(command, dir)
+	return printedBy(all)
+}
+
+func printedBy(all []step) (files []string) {
 	for _, s := range all {
 		for _, operand := range s.printed() {
 			if fileName.MatchString(operand) {

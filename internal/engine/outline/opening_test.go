@@ -41,6 +41,7 @@ func TestTheVerdictComesFirst(t *testing.T) {
 		{"Bash", "pytest -q", "Exit code 1\n===== test session starts =====\nF\n===== 1 failed in 2s =====", true, `tests failed, exit 1; ends "F"`},
 		{"Bash", "go test ./... | tail", "--- FAIL: TestX (0.1s)\nFAIL", false, `tests failed; first error "--- FAIL: TestX (0.1s)"`},
 		{"Bash", "go test ./... && lint", "Exit code 1\nok  \ta\t1s\nbad style", true, `failed, exit 1; ends "bad style"`},
+		{"Bash", "cat >> a_test.go <<'E'\nfunc x() {}\nE\nmise run ci", "[ci] --- FAIL: TestX\n", false, `tests failed; first error "[ci] --- FAIL: TestX"`},
 		{"Bash", "cd web && npm run test:unit", "all is well", false, "tests passed"},
 		{"bash", "npm test", "all is well", false, `starts "all is well"`},
 		{"Bash", "npm test | head", "all is well", false, `starts "all is well"`},

@@ -126,7 +126,7 @@ func keyLine(r Result, v verdict, text []byte) quotation {
 	switch {
 	case report.line != nil:
 		return report
-	case r.Failed && !v.Exited && v.tests == noTests: // the tool's own message
+	case r.Failed && !r.Call.RunsCommands && !v.Exited: // the tool's own message
 		report.line = title(bytes.TrimPrefix(text, []byte("<tool_use_error>")), true)
 		return report
 	case (v.IsFailure() || v.tests == testsFailed) && !r.Call.ShowsFiles:

@@ -68,10 +68,21 @@ func testsIn(text []byte) (result tests) {
 	const longestSummary = 200
 	for line := range bytes.Lines(text) {
 		if len(line) <= longestSummary && result != testsFailed {
-			result = max(result, testsInLine(bytes.TrimSpace(line)))
+			result = max(result, testsInLine(withoutTaskName(bytes.TrimSpace(line))))
 		}
 	}
 	return result
+}
+
+// withoutTaskName takes off the "[test:ci] " that a task runner puts before each line.
+func withoutTaskName(line []byte) []byte {
+	if len(line) == 0 || line[0] != '[' {
+		return line
+	}
+	if _, rest, found := bytes.Cut(line, []byte("] ")); found {
+		return rest
+	}
+	return line
 }
 
 func testsInLine(line []byte) tests {

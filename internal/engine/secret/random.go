@@ -9,8 +9,8 @@ import (
 const shortestKey = 16
 
 // vendorPrefixes start keys that need not look random, because they are short or have one case.
-var vendorPrefixes = strings.Fields(`sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xapp-
-	AKIA ASIA AIza eyJ pypi- hf_`)
+var vendorPrefixes = strings.Fields(`sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glft- glptt-
+	xoxb- xoxp- xoxa- xoxo- xoxr- xoxs- xapp- AKIA ASIA LTAI AIza eyJ pypi- hf_ api_org_`)
 
 // randomPart reports whether a token has a key in it, and where that starts. In a path it starts after the last plain folder.
 func randomPart(token []byte) (from int, found bool) {
@@ -62,12 +62,14 @@ var classes = func() (c [256]class) {
 }()
 
 // looksRandom reports whether text changes between capitals, small letters and digits more often than names do.
-// A name changes about once in five characters, and a random key about once in two.
+// A name changes about once in five characters, and a random key about once in two. A key also has fewer vowels.
 func looksRandom(text []byte) bool {
 	var length, changes, numbers, vowels int
 	var last, beforeLast class
+	var seen [digit + 1]bool
 	for _, b := range text {
 		now := classes[b]
+		seen[now] = true
 		startsWord := last == upper && now == lower && beforeLast != upper
 		if now != other && last != other && now != last && !startsWord {
 			changes++
@@ -84,12 +86,17 @@ func looksRandom(text []byte) bool {
 		beforeLast = last
 		last = now
 	}
+	hasFewVowels := 4*vowels < length
 	isLongWord := length == len(text) && length >= 20
 	switch {
 	case length < shortestKey:
 		return false
-	case isLongWord && (numbers >= 3 || 4*vowels < length || 3*changes >= length):
+	case isLongWord && (numbers >= 3 || 3*changes >= length):
 		return true
+	case isLongWord && seen[lower] != seen[upper] && (numbers > 0 || hasFewVowels):
+		return true
+	case hasFewVowels:
+		return 4*changes >= length
 	case numbers == 0:
 		return 5*changes >= 2*length
 	}

@@ -6,8 +6,6 @@ package secret
 
 import (
 	"bytes"
-	"slices"
-	"strings"
 )
 
 // Mask stands in the place of a secret.
@@ -108,103 +106,4 @@ func passwordBefore(text []byte, at int) int {
 		return at
 	}
 	return at - len(password)
-}
-
-// nameKind says how likely the value after a name is to be a secret.
-type nameKind uint8
-
-const (
-	harmless nameKind = iota
-	// maybeSecret is a name such as "key", whose value is no secret if it is a plain word.
-	maybeSecret
-	password
-)
-
-var (
-	passwordParts = []string{"passw", "passphrase", "secret"}
-	passwordEnds  = []string{"pwd", "_pass", "-pass", "_pw"}
-	secretEnds    = strings.Fields("key token auth authorization credential credentials cookie signature salt bearer basic _pat dsn")
-	// lastLetters holds the letters in which these end, in either case.
-	lastLetters = func() (set [256]bool) {
-		for _, word := range slices.Concat(passwordEnds, secretEnds, []string{"password", "passphrase", "secret"}) {
-			last := word[len(word)-1]
-			set[last] = true
-			set[last-'a'+'A'] = true
-		}
-		return set
-	}()
-)
-
-func kindOfName(token []byte) nameKind {
-	const shortest, longest = 2, 64
-	var buffer [longest]byte
-	token = bytes.TrimRight(token, "0123456789_")
-	if len(token) < shortest || len(token) > longest || !lastLetters[token[len(token)-1]] {
-		return harmless
-	}
-	name := buffer[:len(token)]
-	for i, b := range token {
-		name[i] = b
-		if 'A' <= b && b <= 'Z' {
-			name[i] += 'a' - 'A'
-		}
-	}
-	has := func(part string) bool { return bytes.Contains(name, []byte(part)) }
-	endsIn := func(end string) bool { return bytes.HasSuffix(name, []byte(end)) }
-	switch {
-	case has("/"):
-		return harmless
-	case slices.ContainsFunc(passwordParts, has) || slices.ContainsFunc(passwordEnds, endsIn):
-		return password
-	case slices.ContainsFunc(secretEnds, endsIn) || string(token) == "pass" || string(token) == "sig" || string(token) == "--user":
-		return maybeSecret
-	}
-	return harmless
-}
-
-// valueAfter returns the span of the secret in the text after a name, or an empty one.
-func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
-	const longest = 512
-	text = text[:min(len(text), longest)]
-	rest := bytes.TrimLeft(text, "\\\"']")
-	rest = bytes.TrimLeft(rest, " \t")
-	rest = bytes.TrimPrefix(rest, []byte("is "))
-	afterSign := bytes.TrimLeft(rest, ":=>")
-	assigned := len(afterSign) < len(rest)
-	rest = bytes.TrimLeft(afterSign, " \t\\")
-	if len(rest) == 0 || len(rest) == len(text) {
-		return 0, 0
-	}
-	ends, quoted := " \t\r\n\"'`<", strings.IndexByte("\"'`", rest[0]) >= 0
-	if quoted {
-		ends = "\n" + string(rest[:1])
-		rest = rest[1:]
-	}
-	value := rest
-	if n := bytes.IndexAny(rest, ends); n >= 0 {
-		value = rest[:n]
-	}
-	if !quoted && (isCode || isExpression(value)) {
-		return 0, 0
-	}
-	isSurely := kind == password && assigned
-	if !isSurely && !looksMadeUp(value, assigned) {
-		return 0, 0
-	}
-	start = len(text) - len(rest)
-	return start, start + len(value)
-}
-
-// isExpression reports whether a value without quotes is a call, a variable or the start of a block.
-func isExpression(value []byte) bool {
-	name := bytes.TrimLeft(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.")
-	return len(value) == 0 || value[0] == '$' || len(name) > 0 && strings.IndexByte("({[", name[0]) >= 0
-}
-
-// looksMadeUp reports whether a value is more than a word. Without a sign before it, that takes a digit among its letters.
-func looksMadeUp(value []byte, assigned bool) bool {
-	const shortest = 6
-	isWords := len(bytes.Trim(value[min(len(value), 1):], "abcdefghijklmnopqrstuvwxyz .,:;)")) == 0
-	hasDigit := bytes.ContainsAny(value, "0123456789") && len(bytes.Trim(value, "0123456789.,")) > 0
-	return len(value) >= shortest && !isWords && (assigned || hasDigit)
 }

@@ -18,7 +18,7 @@ func hide(text string, isCode bool) string {
 func TestASecretIsKnownByItsPlace(t *testing.T) {
 	for _, pattern := range []string{
 		"DB_PASSWORD=*", "export api_key='*'", `{"accessToken": "*"}`, `{\"client_secret\":\"*"}`, "password: *\nnext", "password *", "the password is *",
-		"SECRET_KEY_BASE=*", "Authorization: Bearer *", "--token * --fast", "<password>*</password>", "'auth' => '*'", "MYSQL_PWD=*", "SMTP_PASS = *",
+		"SECRET_KEY_BASE=*", "DB_PASSWORD_STAGING=*", "Authorization: Bearer *", "--token * --fast", "<password>*</password>", "'auth' => '*'", "MYSQL_PWD=*", "SMTP_PASS = *",
 		"postgres://app:*@db:5432/shop", "redis://:*@cache", "app:*@tcp(db)/shop", "https://h/x?access_token=*", "AccountKey=*",
 	} {
 		for _, value := range []string{"lantern42parcel", "Tr0ub4dor_3"} {
@@ -67,7 +67,7 @@ func TestRandomKeysAreKnownByTheirShape(t *testing.T) {
 
 func TestNamesAndMessagesStay(t *testing.T) {
 	for _, text := range []string{
-		"TestFetchCommitGraphRequiresV2 TestHTTP2OverTLS EMBEDDING_BATCH_SIZE internal/gitproto/smarthttp_test.go rollout-2026-04-06T18-46-22",
+		"TestFetchCommitGraphRequiresV2 TestHTTPServerOverTLS EMBEDDING_BATCH_SIZE internal/gitproto/smarthttp_test.go rollout-2026-04-06T18-46-22",
 		"error: the token expired at noon", "invalid key: missing", "token = parseToken(line)", "password=$DB_PASSWORD",
 		"git@example.com:shop/app.git", "http://localhost:4873/@shop/app", "a.go:12:me@example.com", "-----BEGIN CERTIFICATE-----",
 	} {

@@ -9,10 +9,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
+	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/format/host"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/planfile"
@@ -39,6 +43,8 @@ var readers = []struct {
 	{hostHistory, history},
 	{answerOf(judge.SystemOne), `{"answers":{"retain_1":{"noul":0.5},"retain_2":{"noul":0}}}`},
 	{answerOf(judge.OpenAI), `{"choices":[{"message":{"content":"</think>{\"answers\":{\"retain_1\":{\"noul\":1},\"retain_2\":{\"noul\":0.1}}}"}}]}`},
+	{toolOutput, "Script completed\nWall time 1 seconds\nOutput:\n" + `{"exit_code":1,"output":"# Title\n1 failed, 2 passed\na.c:1: error: key=a1b2c3 x://u:p@h\n"}`},
+	{shellCommand, "cd a && cat AGENTS.md | sed -n 1p; python3 - <<'E'\nx\nE\ngo test"},
 	{hookPayload, `{"session_id":"a","transcript_path":null}`},
 }
 
@@ -179,4 +185,24 @@ func hookPayload(t *testing.T, data []byte) bool {
 		t.Errorf("the payload gives %q and %v", name, err)
 	}
 	return err == nil
+}
+
+func toolOutput(t *testing.T, data []byte) bool {
+	for _, size := range []int{0, 70, 1000} {
+		line := new(outline.Prompt).Outline(outline.Result{Text: data, Failed: size == 70}, size)
+		if len(line) > size || !utf8.ValidString(line) || strings.ContainsAny(line, "\n<") {
+			t.Errorf("the outline is %q", line)
+		}
+	}
+	_, wrapped := content.Readable(data)
+	return wrapped
+}
+
+func shellCommand(t *testing.T, data []byte) bool {
+	input := must(json.Marshal(map[string]string{"command": string(data)}))
+	activity := callinput.ActivityOf("Bash", input)
+	if activity.ShowsFiles && activity.EndsWithTests {
+		t.Error("the command both only shows files and runs tests")
+	}
+	return len(callinput.InstructionReads("Bash", input)) > 0
 }

@@ -1,0 +1,116 @@
+package secret
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// nameKind says how likely the value after a name is to be a secret.
+type nameKind uint8
+
+const (
+	harmless nameKind = iota
+	// maybeSecret is a name such as "key", whose value is no secret if it is a plain word.
+	maybeSecret
+	password
+)
+
+var (
+	passwordParts = []string{"passw", "passphrase", "secret"}
+	passwordEnds  = []string{"pwd", "_pass", "-pass", "_pw"}
+	secretEnds    = strings.Fields("key token auth authorization credential credentials cookie signature salt bearer basic _pat dsn")
+	secretNames   = []string{"pass", "sig", "--user"}
+)
+
+// mayBeName is a quick test, which nearly every word fails: by its last three letters, and for "pass" and "secr" in it.
+func mayBeName(token []byte) bool {
+	const pass, secr = 'p'<<24 | 'a'<<16 | 's'<<8 | 's', 's'<<24 | 'e'<<16 | 'c'<<8 | 'r'
+	var last uint32
+	for _, b := range token {
+		last = last<<8 | uint32(b|0x20)
+		if last == pass || last == secr {
+			return true
+		}
+	}
+	return endings[endingOf(last)]
+}
+
+func endingOf(last uint32) uint32 { return last>>6&(31<<10) | last>>3&(31<<5) | last&31 }
+
+var endings = func() (set [1 << 15]bool) {
+	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames) {
+		end := word[len(word)-3:]
+		set[endingOf(uint32(end[0])<<16|uint32(end[1])<<8|uint32(end[2]))] = true
+	}
+	return set
+}()
+
+func kindOfName(token []byte) nameKind {
+	const longest = 64
+	for len(token) > 0 && (classes[token[len(token)-1]] == digit || token[len(token)-1] == '_') {
+		token = token[:len(token)-1]
+	}
+	if len(token) > longest || !mayBeName(token) {
+		return harmless
+	}
+	name := bytes.ToLower(token)
+	has := func(part string) bool { return bytes.Contains(name, []byte(part)) }
+	endsIn := func(end string) bool { return bytes.HasSuffix(name, []byte(end)) }
+	switch {
+	case has("/"):
+		return harmless
+	case slices.ContainsFunc(passwordParts, has) || slices.ContainsFunc(passwordEnds, endsIn):
+		return password
+	case slices.ContainsFunc(secretEnds, endsIn) || slices.Contains(secretNames, string(name)):
+		return maybeSecret
+	}
+	return harmless
+}
+
+// valueAfter returns the span of the secret in the text after a name, or an empty one.
+func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
+	const longest = 512
+	text = text[:min(len(text), longest)]
+	rest := bytes.TrimLeft(text, "\\\"']")
+	rest = bytes.TrimLeft(rest, " \t")
+	rest = bytes.TrimPrefix(rest, []byte("is "))
+	afterSign := bytes.TrimLeft(rest, ":=>")
+	assigned := len(afterSign) < len(rest)
+	rest = bytes.TrimLeft(afterSign, " \t\\")
+	if len(rest) == 0 || len(rest) == len(text) {
+		return 0, 0
+	}
+	ends, quoted := " \t\r\n\"'`<", strings.IndexByte("\"'`", rest[0]) >= 0
+	if quoted {
+		ends = "\n" + string(rest[:1])
+		rest = rest[1:]
+	}
+	value := rest
+	if n := bytes.IndexAny(rest, ends); n >= 0 {
+		value = rest[:n]
+	}
+	if !quoted && (isCode || isExpression(value)) {
+		return 0, 0
+	}
+	isSurely := kind == password && assigned
+	if !isSurely && !looksMadeUp(value, assigned) {
+		return 0, 0
+	}
+	start = len(text) - len(rest)
+	return start, start + len(value)
+}
+
+// isExpression reports whether a value without quotes is a call, a variable or the start of a block.
+func isExpression(value []byte) bool {
+	name := bytes.TrimLeft(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.")
+	return len(value) == 0 || value[0] == '$' || len(name) > 0 && strings.IndexByte("({[", name[0]) >= 0
+}
+
+// looksMadeUp reports whether a value is more than a word. Without a sign before it, that takes a digit among its letters.
+func looksMadeUp(value []byte, assigned bool) bool {
+	const shortest = 6
+	isWords := len(bytes.Trim(value[min(len(value), 1):], "abcdefghijklmnopqrstuvwxyz .,:;)")) == 0
+	hasDigit := bytes.ContainsAny(value, "0123456789") && len(bytes.Trim(value, "0123456789.,")) > 0
+	return len(value) >= shortest && !isWords && (assigned || hasDigit)
+}
