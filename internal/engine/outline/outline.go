@@ -137,7 +137,8 @@ func keyLine(r Result, v verdict, text []byte) quotation {
 	return quotation{label: "starts", line: title(text, r.Call.ShowsProse), longest: longestTitle}
 }
 
-// missing returns the words that the prompt does not show, the most frequent first.
+// missing returns the words that the prompt does not show, those that stand there most often for their length first.
+// An agent uses a short name again more often than a long one, such as a test's.
 func (p *Prompt) missing(words iter.Seq[[]byte], longest int) []name {
 	const maxNames = 4096
 	var found []name
@@ -157,7 +158,7 @@ func (p *Prompt) missing(words iter.Seq[[]byte], longest int) []name {
 			found = append(found, name{word, 1})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b name) int { return cmp.Compare(b.count, a.count) })
+	slices.SortStableFunc(found, func(a, b name) int { return cmp.Compare(b.count*len(a.text), a.count*len(b.text)) })
 	return found
 }
 
