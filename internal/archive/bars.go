@@ -4,8 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"database/sql"
-	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -17,15 +18,15 @@ import (
 // Bar is a hash that stands for something that was erased.
 type Bar = Hash
 
-func newBar(kind string, parts ...any) Bar {
-	return sha256.Sum256(fmt.Appendf(nil, "%s %#v", kind, parts))
+func newBar(kind string, parts ...string) Bar {
+	return sha256.Sum256([]byte(kind + "\x00" + strings.Join(parts, "\x00") + "\x00"))
 }
 
 // SessionBar bars a session.
 func SessionBar(s Session) Bar { return newBar("session", s.ID, s.Path) }
 
 // OutputBar bars an output, in any session, by its [content.Output.Bare].
-func OutputBar(bare uint64) Bar { return newBar("output", fmt.Sprint(bare)) }
+func OutputBar(bare uint64) Bar { return newBar("output", strconv.FormatUint(bare, 10)) }
 
 // MarkerBar bars the outline in a marker, which quotes the output that has this ref.
 func MarkerBar(ref string) Bar { return newBar("marker", ref) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -48,6 +49,8 @@ func writeFrozen(t *testing.T) {
 	sure(a.AddCut(ctx, cut, request, []transcript.Original{{Hash: frozenOutputHash, Marker: "marker", Item: &transcript.Item{ID: "call", Span: request.Whole()}}}))
 	sure(a.AddCut(ctx, Cut{Conversation: frozenConversation, Position: transcript.Position{7}, Model: "model", Refused: true, TakesBack: []Hash{{8}}}, request, nil))
 	noError(t, a.ChangeState(ctx, frozenConversation, frozenTime, to("state")))
+	sure(a.Forget(ctx, Session{ID: "forgotten"}))
+	sure(a.Erase(ctx, OutputBar(content.Output{Text: []byte("erased")}.Bare()), func() (*Erasure, error) { return &Erasure{}, nil }))
 	file := sure(os.OpenFile(frozenPath(len(migrations)), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))
 	sure(file.Write(sure(zstd.NewWriter(nil)).EncodeAll(sure(os.ReadFile(a.Path())), nil)))
 	noError(t, file.Close())
@@ -86,6 +89,10 @@ func TestEveryReleasedVersionOpens(t *testing.T) {
 			if len(placed) != 1 || !placed[0].Refused || placed[0].Model != "model" || !slices.Equal(placed[0].TakesBack, []Hash{{8}}) {
 				t.Errorf("the position finds %+v", placed)
 			}
+		}
+		bars := sure(migrated.Bars(t.Context()))
+		if barred := bars.HasSession("forgotten", "") && bars.HasOutput("", content.Output{Text: []byte("erased")}); barred != (version >= formatWithBars) {
+			t.Errorf("version %d has %d bars", version, len(bars))
 		}
 		if !slices.Equal(schema(migrated), schema(openAt(t, t.TempDir()))) {
 			t.Errorf("version %d migrates to other tables than a new archive has", version)
