@@ -93,6 +93,16 @@ func (o Output) Bare() uint64 {
 	return hash
 }
 
+// Inner is the output without what clients have put around it, which differs from run to run. That may be there twice,
+// if the output is one that was fetched again. An output with little else in it is returned as it is.
+func (o Output) Inner() Output {
+	const little = 32
+	if inner := ReadRun(ReadRun(o.Text).Text).Text; len(inner) >= little {
+		o.Text = inner
+	}
+	return o
+}
+
 // Reminders returns the output's <system-reminder> blocks, each after a blank line. A client puts
 // rules, and what a person typed meanwhile, in them, so they stay after the marker.
 // They are valid UTF-8, so that a marker has the same length once it is written as JSON.

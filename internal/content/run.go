@@ -78,7 +78,7 @@ func (r *Run) unwrapScript() {
 		switch {
 		case value.Raw == nil:
 			malformed++
-		case bytes.Contains(value.Raw, []byte(outputMember)):
+		case holdsCommandResult(value.Raw):
 			unwrapped.appendLines(rest[copied:at])
 			unwrapped.unwrap("", value, 0)
 			copied = at + len(value.Raw)
@@ -90,6 +90,14 @@ func (r *Run) unwrapScript() {
 		unwrapped.Wrapped = true
 		*r = unwrapped
 	}
+}
+
+// holdsCommandResult tells what a script has made of a command's result from a file of JSON that it has printed: by one of
+// Codex's own members, or by an output of several lines.
+func holdsCommandResult(value []byte) bool {
+	_, output, found := bytes.Cut(value, []byte(outputMember))
+	isCodexs := bytes.Contains(value, []byte(`"wall_time_seconds":`)) || bytes.Contains(value, []byte(`"chunk_id":`))
+	return found && (isCodexs || bytes.Contains(valueAt(output).Raw, []byte(`\n`)))
 }
 
 // nextValue is the first position, from one on, at which an object or a list of objects seems to start, or else len(text).

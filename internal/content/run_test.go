@@ -24,6 +24,7 @@ func TestWrappedOutputIsReadAsItsText(t *testing.T) {
 	}
 	for _, output := range []string{
 		"", script + "plain\n", script + "{\n  \"scripts\": \"a\\nb\"\n}", script + `{"output":"torn`, `{"output":"a\nb"}`, "log:\n" + result,
+		script + "{\n  \"output\": \"dist\"\n}", script + `{"exit_code":7,"output":"x"}` + "\n{}",
 		"Wall time: 1 seconds\nOutput:\n" + result,
 	} {
 		if got, wrapped := Readable([]byte(output)); string(got) != output || wrapped {

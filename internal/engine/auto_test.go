@@ -220,3 +220,13 @@ func TestACopyDoesNotCountTheThinkingThatItWithholds(t *testing.T) {
 		t.Errorf("%d to %d tokens by %d markers, and with thinking %d to %d by %d", before, after, elided, b, a, e)
 	}
 }
+
+func TestARelativeNameDoesNotMakeTwoFilesOne(t *testing.T) {
+	source := withCalls(t,
+		shellRun("root", "cat AGENTS.md", prose(0)), shellRun("move", "cd web", ""),
+		shellRun("web", "cat AGENTS.md", prose(1)), shellRun("web-again", "cat AGENTS.md", prose(1)+"a new rule"),
+	)
+	if got := proposed(t, source, plan.Measure(&source.Segment).Tokens-1024); got != "web" {
+		t.Errorf("auto cuts %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,8 @@ type lastingResults struct {
 type heldRead struct {
 	result int
 	part   string
+	// isSure is unset if the path was relative, since a shell may have changed its directory in an earlier call.
+	isSure bool
 }
 
 // Lasting says why the result at position i does not go stale, as of the last call of [Cutter.FindLasting].
@@ -49,15 +52,14 @@ func (c *Cutter) FindLasting() (changed []int, err error) {
 			return nil, err
 		}
 		if lasting != transcript.Passing {
-			changed = append(changed, l.add(i, lasting, reads, c.t.Items[i].Failed)...)
+			changed = append(changed, l.add(c.t, i, lasting, reads)...)
 		}
 	}
 	return changed, nil
 }
 
 // add notes a lasting result, and returns its position with those of the results that it takes the place of.
-// One that failed takes the place of none.
-func (l *lastingResults) add(i int, lasting transcript.Lasting, reads []callinput.InstructionRead, failed bool) []int {
+func (l *lastingResults) add(t *Transcript, i int, lasting transcript.Lasting, reads []callinput.InstructionRead) []int {
 	if l.of == nil {
 		l.of = map[int]transcript.Lasting{}
 		l.reads = map[string][]heldRead{}
@@ -67,9 +69,13 @@ func (l *lastingResults) add(i int, lasting transcript.Lasting, reads []callinpu
 	changed := []int{i}
 	for _, read := range reads {
 		l.holding[i]++
+		newer := heldRead{result: i, part: read.Part, isSure: path.IsAbs(read.Path)}
+		if !newer.isSure {
+			read.Path = path.Join(filepath.ToSlash(t.Meta.Dir), read.Path)
+		}
 		var held []heldRead
 		for _, old := range l.reads[read.Path] {
-			if failed || read.Part != "" && read.Part != old.part {
+			if !t.repeats(newer, old) {
 				held = append(held, old)
 				continue
 			}
@@ -79,9 +85,23 @@ func (l *lastingResults) add(i int, lasting transcript.Lasting, reads []callinpu
 				changed = append(changed, old.result)
 			}
 		}
-		l.reads[read.Path] = append(held, heldRead{i, read.Part})
+		l.reads[read.Path] = append(held, newer)
 	}
 	return changed
+}
+
+// repeats reports whether a read has all that an older one of the same name has. Where the name is in doubt, the texts must be alike.
+func (t *Transcript) repeats(newer, old heldRead) bool {
+	if t.Items[newer.result].Failed || newer.part != "" && newer.part != old.part {
+		return false
+	}
+	if newer.isSure && old.isSure {
+		return true
+	}
+	newText, newErr := t.Read(newer.result)
+	oldText, oldErr := t.Read(old.result)
+	oldLines := content.LinesOf(oldText.Text)
+	return newErr == nil && oldErr == nil && 2*oldLines.SharedWith(content.LinesOf(newText.Text)) >= oldLines.Size
 }
 
 // lastingOf says why a result is lasting when it is new, and which instructions it holds.
@@ -109,16 +129,11 @@ func (t *Transcript) lastingOf(i int) (transcript.Lasting, []callinput.Instructi
 		return t.asReport(i)
 	case slices.ContainsFunc(tools, wording.LoadsSkill):
 		key := callinput.Key(item.Tool, input)
-		return transcript.Instructions, []callinput.InstructionRead{{Path: string(key[:])}}, nil
+		return transcript.Instructions, []callinput.InstructionRead{{Path: fmt.Sprintf("/skill/%x", key)}}, nil
 	}
 	reads := callinput.InstructionReads(item.Tool, input)
 	if len(reads) == 0 {
 		return transcript.Passing, nil, nil
-	}
-	for n, read := range reads {
-		if !path.IsAbs(read.Path) {
-			reads[n].Path = path.Join(filepath.ToSlash(t.Meta.Dir), read.Path)
-		}
 	}
 	return transcript.Instructions, reads, nil
 }
@@ -126,7 +141,7 @@ func (t *Transcript) lastingOf(i int) (transcript.Lasting, []callinput.Instructi
 // asReport names a report by its text, so that of one that was asked for twice only the newer stays.
 func (t *Transcript) asReport(i int) (transcript.Lasting, []callinput.InstructionRead, error) {
 	hash, err := t.BodyHash(i)
-	return transcript.Report, []callinput.InstructionRead{{Path: string(hash[:])}}, err
+	return transcript.Report, []callinput.InstructionRead{{Path: fmt.Sprintf("/report/%x", hash)}}, err
 }
 
 // history is all of the history as a strategy is to see it: with the gate's reasons to keep, and with what is lasting.

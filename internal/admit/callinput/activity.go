@@ -13,6 +13,8 @@ type Activity struct {
 	ShowsFiles bool
 	// ShowsCode is set if all that it plainly printed is source code, and ShowsProse if it is documents.
 	ShowsCode, ShowsProse bool
+	// ShowsSecrets is set if it named a file that usually holds them, or printed the environment.
+	ShowsSecrets bool
 	// RunsCommands is set for a call to a shell.
 	RunsCommands bool
 	// EndsWithTests is set if it ran tests last, so that their verdict is the command's own.
@@ -32,11 +34,7 @@ var (
 // ActivityOf reads the input of a call to a tool.
 func ActivityOf(tool string, input []byte) Activity {
 	c := readCall(input)
-	var all []step
-	for _, command := range c.commands {
-		more, _ := steps(command, "")
-		all = append(all, more...)
-	}
+	all := c.steps()
 	a := Activity{RunsCommands: len(all) > 0}
 	printed := printedBy(all)
 	if !a.RunsCommands {
@@ -47,7 +45,8 @@ func ActivityOf(tool string, input []byte) Activity {
 		a.ShowsFiles = !slices.ContainsFunc(all, func(s step) bool { return !s.onlyShowsFiles() })
 		a.EndsWithTests = len(c.commands) == 1 && all[len(all)-1].runsTests()
 	}
-	a.ShowsCode = a.ShowsFiles && allEndIn(printed, codeExtensions)
+	a.ShowsSecrets = holdsSecrets(c.file()) || slices.ContainsFunc(all, step.showsSecrets)
+	a.ShowsCode = a.ShowsFiles && !a.ShowsSecrets && allEndIn(printed, codeExtensions)
 	a.ShowsProse = allEndIn(printed[:min(len(printed), 1)], proseExtensions)
 	return a
 }
@@ -55,6 +54,17 @@ func ActivityOf(tool string, input []byte) Activity {
 func allEndIn(files, extensions []string) bool {
 	isOther := func(file string) bool { return !slices.Contains(extensions, strings.ToLower(path.Ext(file))) }
 	return len(files) > 0 && !slices.ContainsFunc(files, isOther)
+}
+
+var secretFiles = strings.Fields(".env .envrc .netrc _netrc .pgpass .npmrc .pypirc .htpasswd .git-credentials credentials .my.cnf")
+
+func holdsSecrets(name string) bool {
+	base := path.Base(name)
+	return slices.Contains(secretFiles, base) || strings.HasPrefix(base, ".env.") || slices.Contains([]string{".env", ".pem", ".key"}, path.Ext(base))
+}
+
+func (s step) showsSecrets() bool {
+	return s.is("printenv") || slices.ContainsFunc(s.words[1:], holdsSecrets)
 }
 
 func isLog(name string) bool {
@@ -72,17 +82,26 @@ func (s step) onlyShowsFiles() bool {
 
 var (
 	testRunners = strings.Fields("pytest py.test jest vitest mocha rspec phpunit ctest gotestsum tox nose2")
-	// launchers run tests when one of their first arguments says so.
+	// launchers run the task or the program that comes after them, and after any of the fillers.
 	launchers = strings.Fields(`go cargo npm npx pnpm yarn bun deno make just mise task mvn gradle gradlew dotnet swift mix
 		bundle rake uv poetry python python3 node playwright`)
+	fillers = strings.Fields("run exec x -m -q --")
+	// withoutRunning are the flags with which a runner runs no test.
+	withoutRunning = strings.Fields("--version --help --collect-only --co --list -list -c --no-run")
 )
 
 func (s step) runsTests() bool {
-	const reach = 4
-	saysTests := func(word string) bool {
-		name, _, _ := strings.Cut(word, ":")
-		return slices.Contains([]string{"test", "tests", "unittest", "nextest", "--test"}, name) || slices.Contains(testRunners, word)
+	if s.inBackground || s.has(withoutRunning...) {
+		return false
 	}
-	installs := s.has("install", "add", "--version", "--help", "--collect-only", "-list")
-	return !installs && (s.is(testRunners...) || s.is(launchers...) && slices.ContainsFunc(s.words[1:min(len(s.words), reach)], saysTests))
+	for n, word := range s.words {
+		task, _, _ := strings.Cut(word, ":")
+		if slices.Contains(testRunners, word) || n > 0 && slices.Contains([]string{"test", "tests", "unittest", "nextest", "--test"}, task) {
+			return true
+		}
+		if !slices.Contains(launchers, word) && !slices.Contains(fillers, word) {
+			break
+		}
+	}
+	return false
 }

@@ -19,6 +19,7 @@ var (
 	readTools = []string{"read", "read_file", "readfile", "view", "view_file", "view_image", "notebookread"}
 	// scriptCommand finds the commands that a script hands to the shell tool, in any of JavaScript's quotes.
 	scriptCommand = regexp.MustCompile(`\bcmd"?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|` + "`[^`]*`)")
+	scriptDir     = regexp.MustCompile(`\bworkdir"?\s*:\s*["']([^"']*)`)
 	// scriptTool finds the tools that a script calls.
 	scriptTool  = regexp.MustCompile(`\btools\.(\w+)`)
 	patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:Add|Update|Delete) File: (.+)$`)
@@ -33,26 +34,61 @@ type call struct {
 	fields map[string]string
 	first  string
 	// commands are those for a shell. isScript is set if the input is a script, which may run several.
-	commands []string
+	commands []command
 	isScript bool
 }
 
+// command is a shell's command line, and the directory that the call gives it.
+type command struct{ line, dir string }
+
 func readCall(input []byte) call {
 	c := call{input: input, fields: map[string]string{}}
+	var argv []string
 	for key, text := range Strings(input) {
-		c.fields[key] = text // of a shell's argv, the last is the command
+		c.fields[key] = text
 		c.first = cmp.Or(c.first, text)
+		if key == "command" {
+			argv = append(argv, text)
+		}
 	}
-	if command := cmp.Or(c.fields["cmd"], c.fields["command"], c.fields["keystrokes"]); command != "" && c.file() == "" {
-		c.commands = []string{command}
+	if line := cmp.Or(c.fields["cmd"], lineOf(argv), c.fields["keystrokes"]); line != "" && c.file() == "" {
+		c.commands = []command{{line, c.fields["workdir"]}}
 		return c
 	}
 	c.isScript = c.fields[""] != ""
-	for _, match := range scriptCommand.FindAllStringSubmatch(c.fields[""], -1) {
-		quoted := match[1]
-		c.commands = append(c.commands, Unescape(quoted[1:len(quoted)-1]))
-	}
+	c.commands = commandsIn(c.fields[""])
 	return c
+}
+
+// lineOf is the command line in a list of arguments: what follows a shell's -c, or else all of them.
+func lineOf(argv []string) string {
+	if n := len(argv); n > 2 && (argv[n-2] == "-c" || argv[n-2] == "-lc" || argv[n-2] == "-Command") {
+		return argv[n-1]
+	}
+	return strings.Join(argv, " ")
+}
+
+// commandsIn finds the commands that a script hands to the shell tool.
+func commandsIn(script string) (commands []command) {
+	for _, at := range scriptCommand.FindAllStringSubmatchIndex(script, -1) {
+		found := command{line: Unescape(script[at[2]+1 : at[3]-1])}
+		before := script[strings.LastIndexByte(script[:at[0]], '{')+1 : at[0]]
+		after, _, _ := strings.Cut(script[at[1]:], "}")
+		if dir := scriptDir.FindStringSubmatch(before + after); dir != nil {
+			found.dir = dir[1]
+		}
+		commands = append(commands, found)
+	}
+	return commands
+}
+
+// steps returns the steps of all of the call's commands.
+func (c call) steps() (all []step) {
+	for _, command := range c.commands {
+		more, _ := steps(command.line, command.dir)
+		all = append(all, more...)
+	}
+	return all
 }
 
 func (c call) file() string {
@@ -64,7 +100,11 @@ func Describe(tool string, input []byte) Description { return readCall(input).de
 
 func (c call) describe(tool string) Description {
 	file := c.file()
-	command := strings.Join(c.commands, "; ")
+	var lines []string
+	for _, command := range c.commands {
+		lines = append(lines, command.line)
+	}
+	command := strings.Join(lines, "; ")
 	if patched := patchedFile.FindStringSubmatch(cmp.Or(command, c.first)); patched != nil {
 		return Description{Subject: patched[1]}
 	}
@@ -72,7 +112,7 @@ func (c call) describe(tool string) Description {
 	case file != "" && (c.fields["command"] == "view" || isReadTool(tool)):
 		return Description{Subject: file, Reads: []string{file}}
 	case command != "":
-		return Description{Subject: command, Reads: printedFiles(command, c.fields["workdir"])}
+		return Description{Subject: command, Reads: printedBy(c.steps())}
 	}
 	return Description{Subject: cmp.Or(c.fields["pattern"], c.fields["query"], c.fields["url"], file, c.fields["description"], c.first)}
 }

@@ -39,7 +39,8 @@ func TestOnlyFilesThatArePlainlyPrintedCountAsRead(t *testing.T) {
 		"echo 'x; cat a.go'":                  "",
 		"go test ./... | tail -5":             "",
 	} {
-		if got := strings.Join(printedFiles(command, ""), ","); got != want {
+		all, _ := steps(command, "")
+		if got := strings.Join(printedBy(all), ","); got != want {
 			t.Errorf("%q reads %q, want %q", command, got, want)
 		}
 	}

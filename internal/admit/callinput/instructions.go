@@ -3,6 +3,7 @@ package callinput
 import (
 	"bytes"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -41,12 +42,12 @@ func mayNameInstructions(input []byte) bool {
 	return bytes.Contains(input, []byte(".md")) || bytes.Contains(input, []byte(".MD")) || bytes.Contains(input, []byte("rules"))
 }
 
-// instructionsIn returns the instruction files that a word or a script names.
-func instructionsIn(text string) (names []string) {
+// instructionsIn returns the instruction files that a command or a script, which runs in dir, names.
+func instructionsIn(text, dir string) (names []string) {
 	isBreak := func(r rune) bool { return strings.ContainsRune("\n\t \"'`()[]{},;:<>=", r) }
 	for name := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\`, "/"), isBreak) {
-		if isInstructionFile(name) && !strings.HasPrefix(name, "!") {
-			names = append(names, name)
+		if file := resolve(dir, name); (isInstructionFile(file) || name == "*.md") && !strings.HasPrefix(name, "!") {
+			names = append(names, file)
 		}
 	}
 	return names
@@ -63,7 +64,7 @@ func InstructionReads(tool string, input []byte) []InstructionRead {
 	unknownPart := string(key[:])
 	var reads []InstructionRead
 	for _, command := range call.commands {
-		reads = append(reads, shellReads(command, call.fields["workdir"])...)
+		reads = append(reads, shellReads(command)...)
 	}
 	if len(call.commands) == 0 || call.isScript {
 		for _, name := range call.otherInstructions() {
@@ -92,7 +93,7 @@ func asksForPart(input []byte) bool {
 // otherInstructions returns the instruction files that a call names outside any command: as an argument, or in a script's own code.
 func (c call) otherInstructions() (names []string) {
 	if c.isScript {
-		return instructionsIn(Unescape(scriptCommand.ReplaceAllString(c.fields[""], "")))
+		return instructionsIn(Unescape(scriptCommand.ReplaceAllString(c.fields[""], "")), "")
 	}
 	for _, text := range Strings(c.input, "pattern", "glob", "include", "query", "description", "prompt", "message", "content") {
 		if name := strings.ReplaceAll(text, `\`, "/"); !strings.Contains(name, "\n") && isInstructionFile(name) {
@@ -108,22 +109,28 @@ var (
 		"ls", "wc", "stat", "file", "du", "tree", "test", "[", "[[", "echo", "printf", "rm", "mv", "cp", "ln", "touch", "mkdir", "chmod", "tee",
 	}
 	wholePrinters = []string{"cat", "nl", "bat", "less", "more", "type", "Get-Content"}
+	assignedValue = regexp.MustCompile(`(?m)(?:^|[ ;])\w+=\S+`)
 	interpreters  = []string{"python", "python3", "node", "ruby", "perl"}
 )
 
-func shellReads(command, dir string) (reads []InstructionRead) {
-	all, documents := steps(command, dir)
+func shellReads(c command) (reads []InstructionRead) {
+	all, documents := steps(c.line, c.dir)
 	for n, s := range all {
-		part := ""
-		if !s.is(wholePrinters...) || s.piped || s.has("-TotalCount", "-Head", "-Tail", "-r", "--line-range") {
-			part = pipelineFrom(all[n:])
-		}
 		arguments := s.readArguments()
 		if s.is(interpreters...) {
 			arguments = append(slices.Clip(arguments), documents)
 		}
-		for _, name := range instructionsIn(strings.Join(arguments, " ")) {
-			reads = append(reads, InstructionRead{Path: resolve(s.dir, name), Part: part})
+		for _, name := range instructionsIn(strings.Join(arguments, " "), s.dir) {
+			read := InstructionRead{Path: name}
+			if !s.is(wholePrinters...) || s.piped || s.has("-TotalCount", "-Head", "-Tail", "-r", "--line-range") {
+				read.Part = pipelineFrom(all[n:])
+			}
+			reads = append(reads, read)
+		}
+	}
+	for _, value := range assignedValue.FindAllString(c.line, -1) { // some step may read it by its variable
+		for _, name := range instructionsIn(value, c.dir) {
+			reads = append(reads, InstructionRead{Path: name, Part: c.line})
 		}
 	}
 	return reads
@@ -145,7 +152,11 @@ func pipelineFrom(all []step) string {
 func (s step) readArguments() []string {
 	listsFiles := s.is("find", "fd") && !s.has("-exec", "-x", "-X") || s.is("rg", "grep") && s.has("--files", "-l")
 	switch {
-	case s.is(namers...), listsFiles && !s.piped, s.is("git") && !s.has("show", "cat-file"), s.is("gh") && !s.has("api"):
+	case s.writesToFile():
+		return nil
+	case slices.ContainsFunc(s.words, func(word string) bool { return strings.Contains(word, "$(cat ") }):
+		return s.words[1:]
+	case s.is(namers...) && (!s.piped || !s.is("ls")), listsFiles && !s.piped, s.is("git") && !s.has("show", "cat-file"), s.is("gh") && !s.has("api"):
 		return nil
 	case s.is("rg", "grep") && !listsFiles:
 		return s.afterFirstOperand()

@@ -15,8 +15,8 @@ type step struct {
 	words []string
 	// dir is where it runs. A relative one is from the session's directory.
 	dir string
-	// piped is set if its output goes to the next step.
-	piped bool
+	// piped is set if its output goes to the next step, and inBackground if the shell does not wait for it.
+	piped, inBackground bool
 }
 
 func (s step) is(programs ...string) bool { return slices.Contains(programs, s.words[0]) }
@@ -25,9 +25,14 @@ func (s step) has(arguments ...string) bool {
 	return slices.ContainsFunc(s.words[1:], func(word string) bool { return slices.Contains(arguments, word) })
 }
 
+// writesToFile reports whether the step's output is redirected.
+func (s step) writesToFile() bool {
+	return slices.ContainsFunc(s.words, func(word string) bool { return strings.HasPrefix(word, ">") })
+}
+
 var (
-	separators = []string{";", "|", "||", "&", "\n"}
-	shellWord  = regexp.MustCompile(`\d?>&\d|(?:'[^']*'|"[^"]*"|[^\s;|&'"])+|\|\||[;|&\n]`)
+	separators = []string{";", "|", "||", "&", "&&", "\n"}
+	shellWord  = regexp.MustCompile(`\d?>&\d|(?:'[^']*'|"[^"]*"|[^\s;|&'"])+|\|\||&&|[;|&\n]`)
 	// leadingWords come before the program that does the work.
 	leadingWords = []string{"do", "then", "else", "if", "env", "time", "sudo", "command", "{", "!"}
 )
@@ -35,19 +40,23 @@ var (
 // steps splits a command that starts in dir. It also returns the text of its here-documents.
 func steps(command, dir string) (all []step, documents string) {
 	command, documents = cutDocuments(command)
+	const mostWords = 2000
 	var words []string
-	for _, word := range shellWord.FindAllString(command+";", -1) {
+	for _, word := range shellWord.FindAllString(command+";", mostWords) {
 		isLeading := len(words) == 0 && (slices.Contains(leadingWords, word) || strings.Contains(word, "="))
+		if len(words) == 2 && words[0] == "timeout" {
+			words = nil
+		}
 		switch {
 		case isLeading:
 		case !slices.Contains(separators, word):
 			words = append(words, strings.Trim(word, `'"`))
 		case len(words) > 0:
 			words[0] = path.Base(strings.TrimLeft(words[0], "("))
-			if len(words) == 2 && words[0] == "cd" {
+			if len(words) == 2 && (words[0] == "cd" || words[0] == "pushd") {
 				dir = resolve(dir, words[1])
 			}
-			all = append(all, step{words: words, dir: dir, piped: word == "|"})
+			all = append(all, step{words: words, dir: dir, piped: word == "|", inBackground: word == "&"})
 			words = nil
 		}
 	}
@@ -78,12 +87,7 @@ var (
 	fileName = regexp.MustCompile(`^[^-$*?{<>][^$*?{<>]*[./][^$*?{<>]+$`)
 )
 
-// printedFiles returns the files that a shell command, run in dir, plainly prints. Where it is in doubt it leaves a file out.
-func printedFiles(command, dir string) []string {
-	all, _ := steps(command, dir)
-	return printedBy(all)
-}
-
+// printedBy returns the files that these steps plainly print. Where it is in doubt it leaves a file out.
 func printedBy(all []step) (files []string) {
 	for _, s := range all {
 		for _, operand := range s.printed() {
@@ -97,9 +101,9 @@ func printedBy(all []step) (files []string) {
 
 // printed returns the words that may name what the step prints.
 func (s step) printed() []string {
-	writes := func(word string) bool { return strings.HasPrefix(word, ">") || strings.HasPrefix(word, "-i") }
+	inPlace := func(word string) bool { return strings.HasPrefix(word, "-i") }
 	switch {
-	case !s.is(printers...) || slices.ContainsFunc(s.words, writes):
+	case !s.is(printers...) || s.writesToFile() || slices.ContainsFunc(s.words, inPlace):
 		return nil
 	case s.is("sed"):
 		return s.afterFirstOperand()
