@@ -162,7 +162,10 @@ func TestTheProxyReplayAndShadowMakeTheSameCuts(t *testing.T) {
 				return r.Recorded, r.Cached + r.Recorded - r.Sent
 			})
 			equal(t, "cuts in shadow mode", shadow.conversations()[0].ShadowCuts, len(made))
-			equal(t, "outputs in shadow mode", shadow.Totals().WouldElide, p.Totals().Elided)
+			// Shadow mode estimates the smaller prompt, so a few tokens may decide whether one more output is needed to reach the floor.
+			if would, did := shadow.Totals().WouldElide, p.Totals().Elided; would < did-1 || would > did+1 {
+				t.Errorf("shadow mode would elide %d outputs, and the proxy elided %d", would, did)
+			}
 		})
 	}
 }

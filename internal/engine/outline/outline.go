@@ -79,6 +79,9 @@ func (p *Prompt) Outline(r Result, size int) string {
 	}
 	l.addQuote(keyLine(r, v, text), secrets)
 	p.Show(l.text)
+	if r.Call.ShowsSecrets { // any word in it may be one
+		return string(l.text)
+	}
 	before := len(l.text)
 	p.addNames(&l, text)
 	if len(l.text) == before && !l.quotes && v.tests == noTests && !r.Call.ShowsFiles { // rather that than nothing
@@ -116,7 +119,7 @@ type quotation struct {
 func keyLine(r Result, v verdict, text []byte) quotation {
 	report := quotation{label: "first error", longest: longestReport}
 	switch {
-	case v.tests == testsPassed: // the errors in it were expected
+	case v.tests == testsPassed && v.isOfWholeCall, r.Call.ShowsSecrets && !v.IsFailure(): // errors in the first were expected
 		return quotation{}
 	case r.Call.ShowsFiles:
 		report.line = complaint(text)
@@ -131,7 +134,7 @@ func keyLine(r Result, v verdict, text []byte) quotation {
 		return report
 	case (v.IsFailure() || v.tests == testsFailed) && !r.Call.ShowsFiles:
 		return quotation{label: "ends", line: lastWords(text), longest: longestReport}
-	case r.Call.ShowsFiles && !r.Call.ShowsProse:
+	case r.Call.ShowsFiles && !r.Call.ShowsProse, v.tests == testsPassed:
 		return quotation{}
 	}
 	return quotation{label: "starts", line: title(text, r.Call.ShowsProse), longest: longestTitle}

@@ -23,6 +23,8 @@ const (
 type verdict struct {
 	wording.Outcome
 	tests tests
+	// isOfWholeCall is set if the call ended with its tests, and succeeded.
+	isOfWholeCall bool
 }
 
 func verdictOf(r Result, outcome wording.Outcome, text []byte) verdict {
@@ -33,12 +35,13 @@ func verdictOf(r Result, outcome wording.Outcome, text []byte) verdict {
 	}
 	v.tests = testsIn(text)
 	succeeded := (v.Exited || wording.FlagsFailure(r.Tool)) && !v.IsFailure() && !v.Running
+	v.isOfWholeCall = r.Call.EndsWithTests && succeeded
 	switch {
 	case v.tests == testsPassed && (v.IsFailure() || v.Running): // those that it got to
 		v.tests = noTests
 	case v.tests == noTests && r.Call.EndsWithTests && v.IsFailure():
 		v.tests = testsFailed
-	case v.tests == noTests && r.Call.EndsWithTests && succeeded:
+	case v.tests == noTests && v.isOfWholeCall:
 		v.tests = testsPassed
 	}
 	return v
@@ -76,7 +79,7 @@ func testsIn(text []byte) (result tests) {
 
 // withoutTaskName takes off the "[test:ci] " that a task runner puts before each line.
 func withoutTaskName(line []byte) []byte {
-	if len(line) == 0 || line[0] != '[' {
+	if len(line) < 2 || line[0] != '[' || line[1] == ' ' {
 		return line
 	}
 	if _, rest, found := bytes.Cut(line, []byte("] ")); found {
@@ -92,11 +95,11 @@ func testsInLine(line []byte) tests {
 	switch {
 	case len(line) == 0:
 		return noTests
-	case string(line) == "FAIL" || starts("--- FAIL: ", "FAIL\t", "FAIL ", "FAILED (", "FAILURES!"):
+	case string(line) == "FAIL" || starts("--- FAIL: ", "FAIL\t", "FAIL ", "FAILED (", "FAILURES!", "ERRORS!", "not ok ", "[  FAILED  ]"):
 		return testsFailed
-	case string(line) == "PASS" || starts("ok  \t", "--- PASS: ", "OK (", "All tests passed"):
+	case string(line) == "PASS" || starts("ok  \t", "--- PASS: ", "OK (", "[  PASSED  ]"):
 		return testsPassed
-	case starts("Ran ") && len(line) > len("Ran ") && classes[line[len("Ran ")]] == digit && bytes.Contains(line, []byte(" test")): // a failure has a line of its own
+	case starts("Ran ") && len(line) > len("Ran ") && classes[line[len("Ran ")]] == digit && !starts("Ran 0 ") && bytes.Contains(line, []byte(" test")): // a failure has a line of its own
 		return testsPassed
 	}
 	for _, hint := range [...]string{"pass", "Pass", "fail", "Fail", " error"} {

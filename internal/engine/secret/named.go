@@ -18,9 +18,12 @@ const (
 
 var (
 	passwordParts = []string{"passw", "passphrase", "secret"}
-	passwordEnds  = []string{"pwd", "_pass", "-pass", "_pw"}
-	secretEnds    = strings.Fields("key token auth authorization credential credentials cookie signature salt bearer basic _pat dsn")
-	secretNames   = []string{"pass", "sig", "--user"}
+	passwordEnds  = []string{"pwd", "_pass", "-pass", "_pw", "cookie"}
+	// passwordWords come before one in SQL and in the flags of curl. settingParts make the name of a variable that holds one.
+	passwordWords = []string{"identified", "--user"}
+	settingParts  = []string{"KEY_", "TOKEN_"}
+	secretEnds    = strings.Fields("key token auth authorization credential credentials signature salt bearer basic _pat dsn")
+	secretNames   = []string{"pass", "sig"}
 )
 
 // mayBeName is a quick test, which nearly every word fails: by its last three letters, and for "pass" and "secr" in it.
@@ -39,7 +42,7 @@ func mayBeName(token []byte) bool {
 func endingOf(last uint32) uint32 { return last>>6&(31<<10) | last>>3&(31<<5) | last&31 }
 
 var endings = func() (set [1 << 15]bool) {
-	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames) {
+	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames, passwordWords) {
 		end := word[len(word)-3:]
 		set[endingOf(uint32(end[0])<<16|uint32(end[1])<<8|uint32(end[2]))] = true
 	}
@@ -51,6 +54,13 @@ func kindOfName(token []byte) nameKind {
 	for len(token) > 0 && (classes[token[len(token)-1]] == digit || token[len(token)-1] == '_') {
 		token = token[:len(token)-1]
 	}
+	isSetting := len(token) > 0 && classes[token[0]] == upper && classes[token[len(token)-1]] == upper
+	if isSetting && slices.ContainsFunc(settingParts, func(part string) bool { return bytes.Contains(token, []byte(part)) }) {
+		return maybeSecret
+	}
+	if string(token) == "-u" {
+		return password
+	}
 	if len(token) > longest || !mayBeName(token) {
 		return harmless
 	}
@@ -60,7 +70,7 @@ func kindOfName(token []byte) nameKind {
 	switch {
 	case has("/"):
 		return harmless
-	case slices.ContainsFunc(passwordParts, has) || slices.ContainsFunc(passwordEnds, endsIn):
+	case slices.ContainsFunc(passwordParts, has) || slices.ContainsFunc(passwordEnds, endsIn) || slices.Contains(passwordWords, string(name)):
 		return password
 	case slices.ContainsFunc(secretEnds, endsIn) || slices.Contains(secretNames, string(name)):
 		return maybeSecret
@@ -90,7 +100,8 @@ func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
 	if n := bytes.IndexAny(rest, ends); n >= 0 {
 		value = rest[:n]
 	}
-	if !quoted && (isCode || isExpression(value)) {
+	isSetting := kind == password && text[0] == '=' && len(rest) == len(text)-1 && bytes.ContainsAny(value, "0123456789")
+	if !quoted && !isSetting && (isCode || isExpression(value)) {
 		return 0, 0
 	}
 	isSurely := kind == password && assigned

@@ -14,9 +14,10 @@ const Mask = "***"
 // Hide returns text with each secret masked, and the secrets. With isCode set, a value is taken for one only if it is
 // in quotes, since any other is an expression. The result is text itself if there are none.
 func Hide(text []byte, isCode bool) (masked []byte, secrets [][]byte) {
+	s := scanner{text: text, isCode: isCode}
 	copied := 0
 	for at := 0; at < len(text); {
-		start, end, next := find(text, at, isCode)
+		start, end, next := s.find(at)
 		start = max(start, copied)
 		if start < end {
 			masked = append(append(masked, text[copied:start]...), Mask...)
@@ -39,9 +40,18 @@ var inToken = func() (set [256]bool) {
 	return set
 }()
 
+// scanner goes through a text token by token.
+type scanner struct {
+	text   []byte
+	isCode bool
+	// A password's name need not stand right before it. So up to alertUntil, anything that looks made up is taken for one.
+	alertUntil int
+}
+
 // find looks at the token that starts at or after a position. It returns the secret that this leads to, which may
 // be empty, and where to go on.
-func find(text []byte, at int, isCode bool) (start, end, next int) {
+func (s *scanner) find(at int) (start, end, next int) {
+	text := s.text
 	for ; at < len(text) && !inToken[text[at]]; at++ {
 		if text[at] == '@' {
 			return passwordBefore(text, at), at, at + 1
@@ -59,10 +69,34 @@ func find(text []byte, at int, isCode bool) (start, end, next int) {
 		return next, next + privateKeyLength(text[next:]), next
 	}
 	if kind := kindOfName(token); kind != harmless {
-		start, end = valueAfter(text[next:], kind, isCode)
+		if kind == password {
+			s.alertUntil = s.endOfAlert(next)
+		}
+		start, end = valueAfter(text[next:], kind, s.isCode)
 		return next + start, next + end, next
 	}
+	isQuoted := at > 0 && (text[at-1] == '"' || text[at-1] == '\'')
+	if at < s.alertUntil && (isQuoted || !s.isCode) && looksMadeUp(token, false) || isPasswordFlag(token) {
+		return at, next, next
+	}
 	return 0, 0, next
+}
+
+// endOfAlert is the end of the line that a position is in or, outside code, of the next.
+func (s *scanner) endOfAlert(at int) int {
+	const reach = 400
+	rest := s.text[at:min(at+reach, len(s.text))]
+	line, after, _ := bytes.Cut(rest, []byte("\n"))
+	if s.isCode {
+		return at + len(line)
+	}
+	second, _, _ := bytes.Cut(after, []byte("\n"))
+	return at + len(line) + 1 + len(second)
+}
+
+// isPasswordFlag reports whether a token is like the -pSecret9 of mysql.
+func isPasswordFlag(token []byte) bool {
+	return bytes.HasPrefix(token, []byte("-p")) && looksMadeUp(token[2:], false)
 }
 
 // endOfKey goes on past the dots that join the parts of a key, as in a JSON web token. A file's extension is too short for one.
@@ -96,14 +130,18 @@ func passwordBefore(text []byte, at int) int {
 	const longest = 256
 	from := max(at-longest, 0)
 	from += bytes.LastIndexAny(text[from:at], " \t\n\"'`") + 1
-	if scheme := bytes.Index(text[from:at], []byte("://")); scheme >= 0 {
+	scheme := bytes.Index(text[from:at], []byte("://"))
+	if scheme >= 0 {
 		from += scheme + len("://")
 	}
 	user, password, found := bytes.Cut(text[from:at], []byte(":"))
-	afterPort := bytes.TrimLeft(password, "0123456789")
-	isPortOrLine := len(afterPort) < len(password) && len(afterPort) > 0 && (afterPort[0] == '/' || afterPort[0] == ':')
-	if !found || isPortOrLine || bytes.Contains(user, []byte("/")) {
+	afterNumber := bytes.TrimLeft(password, "0123456789")
+	isPortOrLine := string(afterNumber) == "/" || len(afterNumber) < len(password) && bytes.HasPrefix(afterNumber, []byte(":"))
+	switch {
+	case bytes.Contains(user, []byte("/")), isPortOrLine:
 		return at
+	case !found && scheme >= 0 && looksMadeUp(user, false): // a token in the user's place
+		return from
 	}
 	return at - len(password)
 }

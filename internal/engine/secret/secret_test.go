@@ -15,14 +15,24 @@ func hide(text string, isCode bool) string {
 	return string(masked)
 }
 
+// placeOf is what stands for the secret in a pattern.
+func placeOf(pattern string) string {
+	if strings.Contains(pattern, "%") {
+		return "%"
+	}
+	return "*"
+}
+
 func TestASecretIsKnownByItsPlace(t *testing.T) {
 	for _, pattern := range []string{
 		"DB_PASSWORD=*", "export api_key='*'", `{"accessToken": "*"}`, `{\"client_secret\":\"*"}`, "password: *\nnext", "password *", "the password is *",
 		"SECRET_KEY_BASE=*", "DB_PASSWORD_STAGING=*", "Authorization: Bearer *", "--token * --fast", "<password>*</password>", "'auth' => '*'", "MYSQL_PWD=*", "SMTP_PASS = *",
 		"postgres://app:*@db:5432/shop", "redis://:*@cache", "app:*@tcp(db)/shop", "https://h/x?access_token=*", "AccountKey=*",
+		"STRIPE_KEY_PROD=*", "TOKEN_VALUE=*", `DB_PASSWORD: str = "*"`, "define('DB_PASSWORD', '*')", "- name: DB_PASSWORD\n  value: *", "**Password:** %",
+		"PASSWORD=$*", "PASSWORD=f(*", "curl -u admin:* h", "mysql -p* shop", "IDENTIFIED BY '*'", "Cookie: a=1; b=*", "https://*@host", "db://app:12/*@db",
 	} {
 		for _, value := range []string{"lantern42parcel", "Tr0ub4dor_3"} {
-			if got := hide(strings.Replace(pattern, "*", value, 1), false); strings.Contains(got, value[:5]) || !strings.Contains(got, Mask) {
+			if got := hide(strings.Replace(pattern, placeOf(pattern), value, 1), false); strings.Contains(got, value[:5]) || !strings.Contains(got, Mask) {
 				t.Errorf("%q gives %q", pattern, got)
 			}
 		}
