@@ -31,7 +31,18 @@ func archiveForgetCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	yes := cmd.Flags().BoolP("yes", "y", false, "really erase an output; for a session, do not ask first on a terminal")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return withArchive(cmd.Context(), changeArchive, func(store *archive.Archive) error {
+		isOutput, err := namesOutput(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		open := changeArchive
+		if isOutput && !*yes {
+			open = readArchive
+		}
+		return withArchive(cmd.Context(), open, func(store *archive.Archive) error {
+			if isOutput {
+				return forgetOutput(cmd, store, args[0], *yes, *asJSON)
+			}
 			target, err := findSession(cmd, store, args[0])
 			if err == nil {
 				return forgetSession(cmd, store, *target, *yes, *asJSON)
@@ -39,16 +50,27 @@ func archiveForgetCommand() *cobra.Command {
 			if !errors.Is(err, archive.ErrNotFound) {
 				return err
 			}
-			switch _, refErr := store.Resolve(cmd.Context(), args[0]); {
-			case !errors.Is(refErr, archive.ErrNotFound):
-				return forgetOutput(cmd, store, args[0], *yes, *asJSON)
-			case errors.Is(refErr, archive.ErrErased):
+			if _, refErr := store.Resolve(cmd.Context(), args[0]); errors.Is(refErr, archive.ErrErased) {
 				err = refErr
 			}
 			return errors.Join(err, finishForget(cmd, store))
 		})
 	}
 	return cmd
+}
+
+// namesOutput reports whether a name is the ref of an output. One that could also start a session's id is refused.
+func namesOutput(cmd *cobra.Command, name string) (isOutput bool, err error) {
+	err = withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
+		_, refErr := store.Resolve(cmd.Context(), name)
+		_, sessionErr := findSession(cmd, store, name)
+		if refErr == nil && sessionErr == nil {
+			return fmt.Errorf("%s starts both an output's ref and a session's id; give more of it", name)
+		}
+		isOutput = !errors.Is(refErr, archive.ErrNotFound) && errors.Is(sessionErr, archive.ErrNotFound)
+		return nil
+	})
+	return isOutput, err
 }
 
 func forgetSession(cmd *cobra.Command, store *archive.Archive, target archive.Session, yes, asJSON bool) error {

@@ -69,5 +69,8 @@ func erasureWarnings(e *archive.Erasure) []string {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(sessions))) {
 		notices = append(notices, "warning: only the archive was changed, not "+name)
 	}
+	if len(e.Cuts) > 0 {
+		notices = append(notices, "A proxy that is running sends its marker as before. A later one leaves out the outline, which costs that session its cache once.")
+	}
 	return append(notices, "A prompt, a call or another output may repeat what it said; `gobstopper search` finds those.")
 }

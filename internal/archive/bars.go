@@ -42,6 +42,11 @@ func outputBars(call string, hash Hash, bare uint64) []Bar {
 	return []Bar{OutputBar(bare), resultBar(call, hash)}
 }
 
+// barsOn is outputBars for a caller that has the output, and so can tell it in another run's header.
+func barsOn(call string, output content.Output) []Bar {
+	return append(outputBars(call, output.Hash(), output.Bare()), OutputBar(output.Inner().Bare()))
+}
+
 // Bars is a set of bars.
 type Bars map[Bar]bool
 
@@ -54,7 +59,7 @@ func (b Bars) HasSession(id, path string) bool { return b.hasAny(sessionBars(id,
 
 // HasOutput reports whether the output of a call was erased.
 func (b Bars) HasOutput(call string, output content.Output) bool {
-	return len(b) > 0 && b.hasAny(outputBars(call, output.Hash(), output.Bare()))
+	return len(b) > 0 && b.hasAny(barsOn(call, output))
 }
 
 var allBars = listing[Bar]{query: `SELECT bar FROM bars`, scan: scanOne[Bar], key: `bar`, keyOf: func(b *Bar) []any { return []any{b[:]} }}
@@ -109,7 +114,7 @@ func (a *Archive) liftedBy(ctx context.Context, in transcript.Snapshot, s *Snaps
 		}
 		hash := Hash(output.Hash())
 		lifted = append(lifted, MarkerBar(hash.String()))
-		lifted = append(lifted, outputBars(item.ID, hash, output.Bare())...)
+		lifted = append(lifted, barsOn(item.ID, output)...)
 	}
 	return slices.DeleteFunc(lifted, func(bar Bar) bool { return !bars[bar] }), nil
 }

@@ -146,7 +146,7 @@ func (e *eraser) swap(tx *sql.Tx) error {
 		}
 	}
 	for old, file := range e.files {
-		if err := copyOutputs(tx, old, file.chunks); err != nil {
+		if err := replaceFile(tx, old, file.chunks); err != nil {
 			return err
 		}
 	}
@@ -163,9 +163,14 @@ func (e *eraser) swap(tx *sql.Tx) error {
 	return insertForgetting(tx)
 }
 
-// copyOutputs stores a file that has its outputs where an old one has them.
-func copyOutputs(tx *sql.Tx, old Hash, chunks chunkList) error {
+// replaceFile stores a file that has its outputs where an old one has them, and to which the refs into that one lead.
+func replaceFile(tx *sql.Tx, old Hash, chunks chunkList) error {
 	id, err := insertFile(tx, chunks)
+	if err != nil {
+		return err
+	}
+	file := chunks.file().Hash
+	err = execAll(tx, []any{old[:], file[:]}, `UPDATE replaced SET new = ?2 WHERE new = ?1`, `INSERT OR REPLACE INTO replaced (old, new) VALUES (?1, ?2)`)
 	if err != nil {
 		return err
 	}

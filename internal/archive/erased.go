@@ -57,12 +57,15 @@ func (s *sweep) erasedOutputs() []Hash {
 	return erased
 }
 
-// markErased also bars the results that were that output.
+// markErased also bars the results that were that output, and what a copy's markers quote of it.
 func (s *sweep) markErased(tx *sql.Tx, output Hash) error {
 	for _, call := range s.calls[output] {
 		if err := insertBar(tx, resultBar(call, output)); err != nil {
 			return err
 		}
+	}
+	if err := insertBar(tx, MarkerBar(output.String())); err != nil {
+		return err
 	}
 	return insertErased(tx, output)
 }

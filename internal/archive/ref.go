@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"regexp"
@@ -33,8 +34,7 @@ func (a *Archive) Resolve(ctx context.Context, ref string) (Output, error) {
 	if parts == nil {
 		return a.Output(ctx, ref)
 	}
-	low, high, _ := hashRange(parts[1])
-	files, err := collect(ctx, a, scanOne[Hash], `SELECT hash FROM files WHERE hash BETWEEN ? AND ?`, low[:], high[:])
+	files, err := a.filesNamed(ctx, parts[1])
 	if err != nil {
 		return Output{}, err
 	}
@@ -57,12 +57,25 @@ func (a *Archive) Resolve(ctx context.Context, ref string) (Output, error) {
 	if parts[2] == "@" {
 		return Output{Output: content.Output{Text: raw}, Raw: raw, Files: files}, nil
 	}
+	if bytes.HasSuffix(raw, []byte(`  `)) { // a value ends so only once it has been overwritten
+		return Output{}, fmt.Errorf("%s was %w", ref, ErrErased)
+	}
 	c := jsonspan.New(raw, 0)
 	c.Value()
 	if c.Finish() != nil {
 		return Output{}, fmt.Errorf("%s is %w: no value starts and ends there", ref, ErrNotFound)
 	}
 	return Output{Output: content.Decode(raw), Raw: raw, Files: files}, nil
+}
+
+// filesNamed lists the files whose hash starts with a prefix or, if there are none, those that an erasure has put in their place.
+func (a *Archive) filesNamed(ctx context.Context, prefix string) ([]Hash, error) {
+	low, high, _ := hashRange(prefix)
+	files, err := collect(ctx, a, scanOne[Hash], `SELECT hash FROM files WHERE hash BETWEEN ? AND ?`, low[:], high[:])
+	if err != nil || len(files) > 0 || a.format < formatWithBars {
+		return files, err
+	}
+	return collect(ctx, a, scanOne[Hash], `SELECT f.hash FROM replaced r JOIN files f ON f.hash = r.new WHERE r.old BETWEEN ? AND ?`, low[:], high[:])
 }
 
 // Holders lists the files in which a marker's ref for this hash finds its output.

@@ -79,9 +79,13 @@ CREATE TABLE forgetting (
 CREATE TABLE bars (
 	bar BLOB PRIMARY KEY
 ) WITHOUT ROWID;
+CREATE TABLE replaced (
+	old BLOB PRIMARY KEY,
+	new BLOB NOT NULL
+) WITHOUT ROWID;
 `}
 
-// These are the first formats that have the table erased, the cuts' positions, and the table bars.
+// These are the first formats that have the table erased, the cuts' positions, and the tables bars and replaced.
 // A reader does not migrate, so it may meet an earlier one.
 const (
 	formatWithErased    = 2

@@ -16,6 +16,7 @@ type Cutter struct {
 	gate     *admit.Gate
 	outliner outliner
 	lasting  lastingResults
+	bare     bool
 	// items is how many of the transcript's items the history has so far.
 	items int
 }
@@ -59,6 +60,9 @@ func (c *Cutter) NoteRestored(r transcript.Replacement) {
 	c.gate.NoteRestored(r.Item)
 	c.outliner.replaced = append(c.outliner.replaced, r)
 }
+
+// UseBareMarkers has later cuts give no way back, as for outputs that will not be stored.
+func (c *Cutter) UseBareMarkers() { c.bare = true }
 
 // Content returns what reads the history's outputs for the planner.
 func (c *Cutter) Content() *Content { return &Content{cutter: c} }

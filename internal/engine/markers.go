@@ -14,7 +14,7 @@ import (
 
 // markers writes the text that replaces each of these results.
 func (c *Cutter) markers(items []int) ([]string, error) {
-	if c.policy.Strategy == plan.Elide {
+	if c.policy.Strategy == plan.Elide || c.bare {
 		return c.t.bareMarkers(items)
 	}
 	return c.outliner.markers(c.items, items)

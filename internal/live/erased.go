@@ -34,7 +34,7 @@ func withoutErased(t *engine.Transcript, bars archive.Bars, choice plan.Choice) 
 }
 
 // obeyBars returns what may be cut of a choice. An erased session is cut only where it could not go on otherwise,
-// and that cut is not stored.
+// with markers that offer no way back, since that cut is not stored.
 func (e *requestEdit) obeyBars(ctx context.Context, choice plan.Choice) (plan.Choice, error) {
 	if len(choice.Picks) == 0 && e.Rejected != transcript.StaleThinking { // that may be because an erased session's cuts are gone
 		return choice, nil
@@ -51,6 +51,8 @@ func (e *requestEdit) obeyBars(ctx context.Context, choice plan.Choice) (plan.Ch
 	case !e.Rejected.OfSize():
 		editor.notice(erasedSession)
 		choice.Picks = nil
+	default:
+		e.history.cutter.UseBareMarkers()
 	}
 	return choice, nil
 }

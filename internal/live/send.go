@@ -177,14 +177,17 @@ func (b *requestBody) Archive(ctx context.Context, originals []transcript.Origin
 }
 
 // Publish implements [engine.Destination]. The caller sends the body, so this only counts its markers.
-func (b *requestBody) Publish(context.Context) error {
+func (b *requestBody) Publish(ctx context.Context) error {
 	c, h := b.edit.conversation, b.edit.history
 	for _, entry := range h.marked {
 		sentBefore := entry.sent.Swap(true)
 		if !sentBefore {
 			c.editor.elided.Add(1)
 		}
-		if !sentBefore && entry.Erased {
+		if sentBefore || !entry.Erased {
+			continue
+		}
+		if _, isBack := h.index.original(ctx, entry.Hash); !isBack {
 			c.editor.notice(erasedMarkers)
 		}
 	}

@@ -66,6 +66,7 @@ func TestAnErasedSessionIsCutOnlyToGoOnAndIsNeverStored(t *testing.T) {
 	a.turn(standin.Step{Failure: standin.TooLong}, standin.Step{Text: "Done."})
 	cut := markers(a.last())
 	equal(t, "a refusal gets a cut, which stays", cut > 0 && markers(a.say("Go on.").read(1).last()) == cut, true)
+	equal(t, "markers that offer what is not there", w.deadMarkers(a), 0)
 	a.via.stop()
 	w.inArchive(func(store *archive.Archive) {
 		equal(t, "cuts and states", len(w.cuts())+len(sure(store.States(t.Context()))), 0)

@@ -41,7 +41,7 @@ func Output(ctx context.Context, store *archive.Archive, ref string) (*archive.E
 			return nil, err
 		}
 	}
-	return store.Erase(ctx, archive.OutputBar(output.Bare()), func() (*archive.Erasure, error) { return find(ctx, store, ref, output.Output) })
+	return store.Erase(ctx, archive.OutputBar(output.Inner().Bare()), func() (*archive.Erasure, error) { return find(ctx, store, ref, output.Output) })
 }
 
 // find goes on past a damaged record, which can't be read either, but not past damaged bytes.

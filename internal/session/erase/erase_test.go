@@ -299,3 +299,28 @@ func TestNoCopyIsLeftInARealSession(t *testing.T) {
 	}
 	t.Logf("%d outputs were erased", tried)
 }
+
+func TestAnotherRunOfTheSameOutputGoesAndARecordThatSharesALineStays(t *testing.T) {
+	const shared = "Shell cwd was reset to /home/dev/shop/and/so/on"
+	header := func(n int) string { return fmt.Sprintf("Chunk ID: %d\nWall time: 1 seconds\nOutput:\n", n) }
+	d, c := newDesk(t), sample.Work(1, 6)
+	printed := secretOutput + shared + "\n" + sample.Work(2, 6).Steps[1].Calls[0].Output
+	c.Steps[1].Calls[0].Output = header(1) + printed
+	c.Steps[2].Calls[0].Output = header(2) + printed
+	c.Steps[3].Calls[0].Output = shared
+	path := d.write("s.jsonl", formattest.All[1].Bytes(t, c))
+	d.hook(path)
+	file, results := must(d.store.Snapshots(t.Context()))[0].Doc.Hash, map[string]string{}
+	for _, item := range d.open(path).Items {
+		results[item.ID] = archive.ValueRef(file, item.Span)
+	}
+	erased, other := results[c.Steps[1].Calls[0].ID], results[c.Steps[3].Calls[0].ID]
+	must(Output(t.Context(), d.store, erased))
+	left := d.read(must(d.store.Snapshots(t.Context()))[0].Doc)
+	if d.holds(secretWord) || bytes.Count(left, []byte(shared)) != 2 {
+		t.Errorf("the secret is left: %v; the shared line is left %d times", d.holds(secretWord), bytes.Count(left, []byte(shared)))
+	}
+	if _, err := d.store.Resolve(t.Context(), erased); !errors.Is(err, archive.ErrErased) || string(must(d.store.Resolve(t.Context(), other)).Text) != shared {
+		t.Errorf("the ref from an earlier search gives %v", err)
+	}
+}

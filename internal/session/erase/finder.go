@@ -49,6 +49,7 @@ func (f *finder) addForm(output content.Output) {
 	if !slices.Contains(f.Outputs, hash) {
 		f.Outputs = append(f.Outputs, hash)
 		f.Bars[archive.OutputBar(output.Bare())] = true
+		f.Bars[archive.OutputBar(output.Inner().Bare())] = true
 		f.Bars[archive.MarkerBar(hash.String())] = true
 	}
 }
@@ -56,7 +57,7 @@ func (f *finder) addForm(output content.Output) {
 // isForm reports whether a result is the output, and if so notes it. A request may have it in another form than the session's
 // file: with other reminders, or shortened by the client. The two are then known by their call, and by how they start.
 func (f *finder) isForm(from call, output content.Output) bool {
-	isSame := f.Bars[archive.OutputBar(output.Bare())] || f.calls[from] && bytes.Equal(openingOf(output), f.opening)
+	isSame := f.Bars.HasOutput(from.id, output) || f.calls[from] && bytes.Equal(openingOf(output), f.opening)
 	if isSame {
 		f.calls[from] = true
 		f.addForm(output)
@@ -181,7 +182,7 @@ func (f *finder) eraseFrom(ctx context.Context, s archive.Snapshot) error {
 		s.Source = s.Doc
 		s.Path = pathOfDoc(s.Path)
 	}
-	s.Erased = append(slices.Clip(s.Erased), refs...)
+	s.Erased = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Erased, refs))))
 	f.Snapshots = append(f.Snapshots, s)
 	return nil
 }

@@ -93,7 +93,7 @@ func (p *part) eachResult(visit func(item *transcript.Item, output content.Outpu
 	return nil
 }
 
-// blank works out how to take what is barred out of a session's files. It returns the refs of the outputs that they held.
+// blank works out how to take what is barred out of a session's files. It returns the refs of the outputs that they held or quoted.
 func blank(parts []*part, bars archive.Bars) (refs []string, err error) {
 	var outputs []content.Output
 	for _, p := range parts {
@@ -101,6 +101,7 @@ func blank(parts []*part, bars archive.Bars) (refs []string, err error) {
 			switch {
 			case ref != "" && bars[archive.MarkerBar(ref)]:
 				p.blankOutline(item.Span, string(output.Text))
+				refs = append(refs, ref)
 			case ref == "" && bars.HasOutput(item.ID, output):
 				p.blankResult(item.Span)
 				outputs = append(outputs, output)

@@ -61,10 +61,7 @@ func File(ctx context.Context, store *archive.Archive, s archive.Snapshot, path 
 func missingFrom(s archive.Snapshot) []string {
 	notices := []string{}
 	for _, ref := range s.Erased {
-		notices = append(notices, "warning: output "+ref+" is missing: it was erased with `gobstopper archive forget`, and a note stands in its place")
-	}
-	if len(s.Erased) == 0 && len(s.Was) > 0 {
-		notices = append(notices, "warning: the outline in a marker is missing: its output was erased with `gobstopper archive forget`")
+		notices = append(notices, "warning: output "+ref+" is missing: it was erased with `gobstopper archive forget`")
 	}
 	return notices
 }
