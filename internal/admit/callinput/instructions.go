@@ -46,7 +46,7 @@ func mayNameInstructions(input []byte) bool {
 func instructionsIn(text, dir string) (names []string) {
 	isBreak := func(r rune) bool { return strings.ContainsRune("\n\t \"'`()[]{},;:<>=", r) }
 	for name := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `\`, "/"), isBreak) {
-		if file := resolve(dir, name); (isInstructionFile(file) || name == "*.md") && !strings.HasPrefix(name, "!") {
+		if file := resolve(dir, name); isInstructionFile(file) && !strings.HasPrefix(name, "!") {
 			names = append(names, file)
 		}
 	}
@@ -113,6 +113,9 @@ var (
 	interpreters  = []string{"python", "python3", "node", "ruby", "perl"}
 )
 
+// everyMarkdownFile may take in an instruction file where it is printed. As a search's filter it is no read of one.
+const everyMarkdownFile = "*.md"
+
 func shellReads(c command) (reads []InstructionRead) {
 	all, documents := steps(c.line, c.dir)
 	for n, s := range all {
@@ -120,7 +123,11 @@ func shellReads(c command) (reads []InstructionRead) {
 		if s.is(interpreters...) {
 			arguments = append(slices.Clip(arguments), documents)
 		}
-		for _, name := range instructionsIn(strings.Join(arguments, " "), s.dir) {
+		names := instructionsIn(strings.Join(arguments, " "), s.dir)
+		if slices.Contains(arguments, everyMarkdownFile) && (s.is(wholePrinters...) || s.is("head", "sed", "for")) {
+			names = append(names, resolve(s.dir, everyMarkdownFile))
+		}
+		for _, name := range names {
 			read := InstructionRead{Path: name}
 			if !s.is(wholePrinters...) || s.piped || s.has("-TotalCount", "-Head", "-Tail", "-r", "--line-range") {
 				read.Part = pipelineFrom(all[n:])
