@@ -64,7 +64,14 @@ func kindOfName(token []byte) nameKind {
 	if len(token) > longest || !mayBeName(token) {
 		return harmless
 	}
-	name := bytes.ToLower(token)
+	var lowered [longest]byte
+	name := lowered[:len(token)]
+	for n, b := range token {
+		if classes[b] == upper {
+			b += 'a' - 'A'
+		}
+		name[n] = b
+	}
 	has := func(part string) bool { return bytes.Contains(name, []byte(part)) }
 	endsIn := func(end string) bool { return bytes.HasSuffix(name, []byte(end)) }
 	switch {
@@ -78,29 +85,36 @@ func kindOfName(token []byte) nameKind {
 	return harmless
 }
 
+var (
+	closers      = setOf("\\\"']")
+	blanks       = setOf(" \t")
+	signs        = setOf(":=>")
+	beforeValue  = setOf(" \t\\")
+	afterValue   = setOf(" \t\r\n\"'`<")
+	inExpression = setOf(smallLetters + capitals + "_.")
+	inWords      = setOf(smallLetters + " .,:;)")
+	inNumber     = setOf(digits + ".,")
+	anyDigit     = setOf(digits)
+)
+
 // valueAfter returns the span of the secret in the text after a name, or an empty one.
 func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
 	const longest = 512
 	text = text[:min(len(text), longest)]
-	rest := bytes.TrimLeft(text, "\\\"']")
-	rest = bytes.TrimLeft(rest, " \t")
-	rest = bytes.TrimPrefix(rest, []byte("is "))
-	afterSign := bytes.TrimLeft(rest, ":=>")
+	rest := bytes.TrimPrefix(blanks.skip(closers.skip(text)), []byte("is "))
+	afterSign := signs.skip(rest)
 	assigned := len(afterSign) < len(rest)
-	rest = bytes.TrimLeft(afterSign, " \t\\")
+	rest = beforeValue.skip(afterSign)
 	if len(rest) == 0 || len(rest) == len(text) {
 		return 0, 0
 	}
-	ends, quoted := " \t\r\n\"'`<", strings.IndexByte("\"'`", rest[0]) >= 0
+	value, quoted := afterValue.before(rest), strings.IndexByte("\"'`", rest[0]) >= 0
 	if quoted {
-		ends = "\n" + string(rest[:1])
+		value, _, _ = bytes.Cut(rest[1:], rest[:1])
+		value, _, _ = bytes.Cut(value, []byte("\n"))
 		rest = rest[1:]
 	}
-	value := rest
-	if n := bytes.IndexAny(rest, ends); n >= 0 {
-		value = rest[:n]
-	}
-	isSetting := kind == password && text[0] == '=' && len(rest) == len(text)-1 && bytes.ContainsAny(value, "0123456789")
+	isSetting := kind == password && text[0] == '=' && len(rest) == len(text)-1 && anyDigit.hasAnyOf(value)
 	if !quoted && !isSetting && (isCode || isExpression(value)) {
 		return 0, 0
 	}
@@ -114,14 +128,15 @@ func valueAfter(text []byte, kind nameKind, isCode bool) (start, end int) {
 
 // isExpression reports whether a value without quotes is a call, a variable or the start of a block.
 func isExpression(value []byte) bool {
-	name := bytes.TrimLeft(value, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_.")
-	return len(value) == 0 || value[0] == '$' || len(name) > 0 && strings.IndexByte("({[", name[0]) >= 0
+	afterName := inExpression.skip(value)
+	return len(value) == 0 || value[0] == '$' || len(afterName) > 0 && strings.IndexByte("({[", afterName[0]) >= 0
 }
 
 // looksMadeUp reports whether a value is more than a word. Without a sign before it, that takes a digit among its letters.
 func looksMadeUp(value []byte, assigned bool) bool {
 	const shortest = 6
-	isWords := len(bytes.Trim(value[min(len(value), 1):], "abcdefghijklmnopqrstuvwxyz .,:;)")) == 0
-	hasDigit := bytes.ContainsAny(value, "0123456789") && len(bytes.Trim(value, "0123456789.,")) > 0
-	return len(value) >= shortest && !isWords && (assigned || hasDigit)
+	if len(value) < shortest || inWords.hasAllOf(value[1:]) {
+		return false
+	}
+	return assigned || anyDigit.hasAnyOf(value) && !inNumber.hasAllOf(value)
 }

@@ -61,6 +61,8 @@ var classes = func() (c [256]class) {
 	return c
 }()
 
+var isVowel = setOf("aeiouyAEIOUY")
+
 // looksRandom reports whether text changes between capitals, small letters and digits more often than names do.
 // A name changes about once in five characters, and a random key about once in two. A key also has fewer vowels.
 func looksRandom(text []byte) bool {
@@ -80,7 +82,7 @@ func looksRandom(text []byte) bool {
 		if now != other {
 			length++
 		}
-		if strings.IndexByte("aeiouyAEIOUY", b) >= 0 {
+		if isVowel[b] {
 			vowels++
 		}
 		beforeLast = last

@@ -33,12 +33,7 @@ func Hide(text []byte, isCode bool) (masked []byte, secrets [][]byte) {
 }
 
 // inToken holds the bytes of a name or a key.
-var inToken = func() (set [256]bool) {
-	for _, b := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/") {
-		set[b] = true
-	}
-	return set
-}()
+var inToken = setOf(smallLetters + capitals + digits + "_-+/")
 
 // scanner goes through a text token by token.
 type scanner struct {
