@@ -2,6 +2,7 @@ package claude_test
 
 import (
 	"fmt"
+	"github.com/gobstopper/gobstopper/internal/plan"
 	"strings"
 	"testing"
 
@@ -135,5 +136,39 @@ func TestACopyIsCutLooseFromItsSource(t *testing.T) {
 	if text := out.String(); strings.Contains(text, `"s"`) || strings.Contains(text, "remote") || strings.Contains(text, "iterations") ||
 		copied.Requests[0].Input != 1234 || copied.Meta.Title != "Copy" {
 		t.Errorf("the copy is:\n%s", text)
+	}
+}
+
+func TestACopyKeepsWhatTheClientKnowsOfBackgroundWork(t *testing.T) {
+	output := strings.Repeat("words ", 200)
+	for members, stays := range map[string]bool{
+		`"task_id":"b1","task_type":"local_bash"`:  true,
+		`"backgroundTaskId":"b1"`:                  true,
+		`"status":"async_launched","agentId":"a1"`: true,
+		`"status":"completed","agentId":"a1"`:      false,
+		`"task":{"task_id":"b1"}`:                  false,
+	} {
+		display := fmt.Sprintf(`"toolUseResult":{"stdout":%q,%s}`, output, members)
+		file := user("a", "") + call("b", "a", "m") +
+			line("c", "b", fmt.Sprintf(`"type":"user","message":{"content":[{"tool_use_id":"b","content":%q,"type":"tool_result"}]},%s`, output, display))
+		parent := "c"
+		for _, id := range strings.Fields("d e f g h i j k") { // so that it is no longer recent
+			file += call(id, parent, id) + result(id, id)
+			parent = "=" + id
+		}
+		cut, err := formattest.Load(t, claude.Format{}, []byte(file)).Admit(engine.Request{
+			Edits:  []transcript.Edit{{Op: transcript.OpElide, Calls: []string{"b"}}},
+			Policy: plan.Policy{Enabled: true, Strategy: plan.Elide},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		out := new(formattest.Memory)
+		if err := cut.Commit(t.Context(), &transcript.Copy{ID: "new"}, out); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(out.String(), display) != stays {
+			t.Errorf("with %s, the copy should keep toolUseResult: %v", members, stays)
+		}
 	}
 }

@@ -54,6 +54,8 @@ func (r *record) read(c *jsonspan.Cursor) {
 			r.readAttachment(c)
 		case "rendered":
 			r.readRendered(c)
+		case "toolUseResult":
+			r.display = readDisplay(c)
 		}
 	}
 	r.whole = c.Since(start)
@@ -90,8 +92,6 @@ func (r *record) field(key []byte) *jsonspan.Value {
 		return &r.title
 	case "compactMetadata":
 		return &r.compaction
-	case "toolUseResult":
-		return &r.display
 	}
 	return nil
 }
