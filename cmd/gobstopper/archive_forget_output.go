@@ -37,8 +37,11 @@ func forgetOutput(cmd *cobra.Command, store *archive.Archive, ref string, yes, a
 	report := erasureReport{Output: erasure.Outputs[0].String(), removalReport: removalReport{
 		Removed: yes, Snapshots: listSnapshots(erasure.Snapshots), Cuts: len(erasure.Cuts), Bytes: int64(len(output.Text)), Notices: []string{},
 	}}
+	for _, other := range erasure.Outputs[1:] {
+		report.Notices = append(report.Notices, fmt.Sprintf("Output %s has the same text, and goes with it.", other))
+	}
 	if yes {
-		report.Notices = append(erasureWarnings(erasure), leftoverWarnings(store, "the output")...)
+		report.Notices = slices.Concat(report.Notices, erasureWarnings(erasure), leftoverWarnings(store, "the output"))
 	}
 	printNotices(cmd, report.Notices)
 	if asJSON {
