@@ -138,7 +138,7 @@ func (e *eraser) swap(tx *sql.Tx) error {
 		}
 	}
 	for _, output := range e.Outputs {
-		if err := execAll(tx, []any{output[:]}, `DELETE FROM outputs WHERE hash = ?`); err != nil {
+		if _, err := tx.Exec(`DELETE FROM outputs WHERE hash = ?`, output[:]); err != nil {
 			return err
 		}
 		if err := insertErased(tx, output); err != nil {
@@ -198,7 +198,8 @@ func (e *eraser) swapSnapshot(tx *sql.Tx, s Snapshot) error {
 	if _, err := tx.Exec(`UPDATE copies SET snapshot = ? WHERE snapshot = ?`, hash.String(), old); err != nil {
 		return err
 	}
-	return execAll(tx, []any{old}, `DELETE FROM stamps WHERE snapshot = ?`)
+	_, err = tx.Exec(`DELETE FROM stamps WHERE snapshot = ?`, old)
+	return err
 }
 
 // swapCut gives the cut a new ID, which is how a running proxy hears of it. It keeps its name.
@@ -216,5 +217,6 @@ func (e *eraser) swapCut(tx *sql.Tx, erased ErasedCut) error {
 	if _, err := tx.Exec(`UPDATE uses SET cut = ? WHERE cut = ?`, cut.ID, erased.ID); err != nil {
 		return err
 	}
-	return execAll(tx, []any{erased.ID}, `DELETE FROM cuts WHERE id = ?`)
+	_, err := tx.Exec(`DELETE FROM cuts WHERE id = ?`, erased.ID)
+	return err
 }

@@ -130,8 +130,10 @@ func (p *part) blankResult(span transcript.Span) {
 }
 
 func (p *part) blankOutline(span transcript.Span, text string) {
-	if short := jsonspan.Quote(marker.WithoutOutline(text)); marker.WithoutOutline(text) != text && int64(len(short)) <= span.Len {
-		p.patches = append(p.patches, transcript.Overwrite(span, string(short)))
+	short := marker.WithoutOutline(text)
+	quoted := jsonspan.Quote(short)
+	if short != text && int64(len(quoted)) <= span.Len {
+		p.patches = append(p.patches, transcript.Overwrite(span, string(quoted)))
 	}
 }
 
