@@ -1,13 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/report"
 )
@@ -30,7 +28,7 @@ func (a *app) inspectCommand() *cobra.Command {
 		}
 		printNotices(cmd, r.Notices)
 		if *page != "" {
-			if err := writePage(r.Report, *page); err != nil {
+			if err := writePage(*page, r.WriteHTML); err != nil {
 				return err
 			}
 			notice(cmd, "Wrote %s. It holds the session's title, commands and paths, and no tool output.", *page)
@@ -72,23 +70,8 @@ func (a *app) inspect(cmd *cobra.Command, name string, flags *policyFlags) (*ins
 	if s.Client() == "devin" {
 		r.Notices = append(r.Notices, "Devin's requests can't be elided live, so auto's figures only show what that would give")
 	}
+	r.Advise(a.situation(s, flags, settings))
 	return &inspectReport{s.Path, r}, nil
-}
-
-func writePage(r *report.Report, path string) error {
-	draft, err := fileio.NewDraft(path)
-	if err != nil {
-		return err
-	}
-	defer draft.Discard()
-	buffered := bufio.NewWriter(draft)
-	if err := r.WriteHTML(buffered); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	return draft.Commit()
 }
 
 func wantsColour(w io.Writer) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/nextstep"
 )
 
 // Report describes one session. Every size is in tokens unless it says otherwise.
@@ -41,6 +42,8 @@ type Report struct {
 	Plan     Plan     `json:"plan"`
 	Timeline Timeline `json:"timeline"`
 	Notices  []string `json:"notices"`
+	// Next is filled in by [Report.Advise].
+	Next []nextstep.Step `json:"next_steps"`
 }
 
 // Plan is what apply would do.

@@ -8,6 +8,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/gobstopper/gobstopper/internal/ui/nextstep"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
@@ -47,6 +48,7 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 	t.line("")
 	t.paragraph("saving", r.Plan.verdict())
 	t.paragraph("faint", r.Timeline.verdict())
+	t.out.WriteString(nextstep.Text(r.Next, columns))
 	_, err := io.WriteString(w, t.out.String())
 	return err
 }
