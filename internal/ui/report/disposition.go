@@ -28,6 +28,8 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	elided := compaction.Elided()
 	reason := config.Advise(planned.Reason, planned.Advice)
 	r.Plan = Plan{Strategy: policy.Strategy, Reason: reason, Before: compaction.Before, After: compaction.After, Elided: len(elided)}
+	r.Plan.Floor = policy.Floor
+	r.Plan.KeepRecent = policy.KeepRecent
 	spared := "the floor is reached without it"
 	if len(elided) == 0 {
 		spared = "apply would elide nothing"

@@ -53,6 +53,9 @@ type Plan struct {
 	Before   int64         `json:"tokens_before"`
 	After    int64         `json:"tokens_after"`
 	Elided   int           `json:"elided"`
+	// Floor and KeepRecent are the settings that it was made with.
+	Floor      int64 `json:"floor_tokens"`
+	KeepRecent int   `json:"keep_recent_tool_outputs"`
 }
 
 // New analyses a session, which should have been loaded with [transcript.Options.Past]. An error names its file.
