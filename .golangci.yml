@@ -188,6 +188,16 @@ linters:
             - github.com/gobstopper/gobstopper/internal/transcript
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         # The uses.
+        savings:
+          list-mode: strict
+          files: ["**/internal/savings/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/gobstopper/gobstopper/internal/archive$
+            - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/transcript
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         live:
           list-mode: strict
           files: ["**/internal/live/**", "!$test"]
@@ -204,6 +214,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/live
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/savings
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/zeebo/xxh3
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
@@ -219,6 +230,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/format/wire
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live$
+            - github.com/gobstopper/gobstopper/internal/plan$
             - github.com/gobstopper/gobstopper/internal/plan/prices
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/andybalholm/brotli
@@ -294,6 +306,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live/replay
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/savings
             - github.com/gobstopper/gobstopper/internal/session$
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/gobstopper/gobstopper/internal/ui

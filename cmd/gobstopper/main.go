@@ -95,6 +95,8 @@ func newRoot() *cobra.Command {
 		a.onCommand(),
 		a.offCommand(),
 		a.doctorCommand(),
+		a.savingsCommand(),
+		statuslineCommand(),
 		a.demoCommand(),
 		a.listCommand(),
 		a.inspectCommand(),

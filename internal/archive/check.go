@@ -125,6 +125,8 @@ func (c *checker) checkRecords(ctx context.Context) {
 		_, err := c.archive.State(ctx, conversation.Conversation)
 		c.note(err)
 	}
+	_, err := c.archive.Accounts(ctx)
+	c.note(err)
 }
 
 // checkContents reads every file that is stored or that something names, and the outputs in it.

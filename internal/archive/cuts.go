@@ -250,8 +250,7 @@ func (a *Archive) ChangeState(ctx context.Context, c Conversation, at time.Time,
 		if err := recordUse(tx, c, at, cuts); err != nil {
 			return err
 		}
-		hash := sha256.Sum256(state)
-		_, err = tx.Exec(`UPDATE conversations SET state = ? WHERE client = ? AND session = ?`, append(hash[:], state...), c.Client, c.Session)
+		_, err = tx.Exec(`UPDATE conversations SET state = ? WHERE client = ? AND session = ?`, withHash(state), c.Client, c.Session)
 		return err
 	})
 }
@@ -266,10 +265,11 @@ func (a *Archive) State(ctx context.Context, c Conversation) ([]byte, error) {
 }
 
 func checkState(c Conversation, stored []byte) ([]byte, error) {
-	if len(stored) < sha256.Size || sha256.Sum256(stored[sha256.Size:]) != Hash(stored) {
+	state, intact := withoutHash(stored)
+	if !intact {
 		return nil, damaged("the state of conversation %q does not match its hash", c.Session)
 	}
-	return stored[sha256.Size:], nil
+	return state, nil
 }
 
 // StoredState is a conversation with what ChangeState last stored for it.

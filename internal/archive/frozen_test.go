@@ -28,6 +28,7 @@ var (
 	frozenOutputHash   = sha256.Sum256([]byte("a\xffimage image/png 4\nAA=="))
 	frozenTime         = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 	frozenConversation = Conversation{Client: "codex", Session: "live", Dir: "/work/shop"}
+	frozenAccount      = AccountKey{Client: "codex", Session: "live", Start: frozenTime.UnixMilli()}
 )
 
 func frozenPath(version int) string { return fmt.Sprintf("testdata/version%d.db.zst", version) }
@@ -49,6 +50,7 @@ func writeFrozen(t *testing.T) {
 	sure(a.AddCut(ctx, cut, request, []transcript.Original{{Hash: frozenOutputHash, Marker: "marker", Item: &transcript.Item{ID: "call", Span: request.Whole()}}}))
 	sure(a.AddCut(ctx, Cut{Conversation: frozenConversation, Position: transcript.Position{7}, Model: "model", Refused: true, TakesBack: []Hash{{8}}}, request, nil))
 	noError(t, a.ChangeState(ctx, frozenConversation, frozenTime, to("state")))
+	noError(t, a.ChangeAccounts(ctx, []AccountKey{frozenAccount}, appending("account")))
 	sure(a.Forget(ctx, Session{ID: "forgotten"}))
 	sure(a.Erase(ctx, OutputBar(content.Output{Text: []byte("erased")}.Bare()), func() (*Erasure, error) { return &Erasure{}, nil }))
 	file := sure(os.OpenFile(frozenPath(len(migrations)), os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o644))
@@ -76,6 +78,11 @@ func TestEveryReleasedVersionOpens(t *testing.T) {
 		if _, err := reader.Output(t.Context(), "0000"); !errors.Is(err, ErrNotFound) {
 			t.Errorf("in version %d an unknown ref gives %v", version, err)
 		}
+		want := ""
+		if version >= formatWithAccounts {
+			want = "account"
+		}
+		wantAccounts(t, reader, map[AccountKey]string{frozenAccount: want})
 		sure(reader.Prunable(t.Context(), nothingSurvives()))
 		noError(t, reader.Close())
 		if !bytes.Equal(sure(os.ReadFile(reader.Path())), database) {
@@ -90,6 +97,8 @@ func TestEveryReleasedVersionOpens(t *testing.T) {
 				t.Errorf("the position finds %+v", placed)
 			}
 		}
+		noError(t, migrated.ChangeAccounts(t.Context(), []AccountKey{frozenAccount}, appending(" and more")))
+		wantAccounts(t, migrated, map[AccountKey]string{frozenAccount: want + " and more"})
 		bars := sure(migrated.Bars(t.Context()))
 		if barred := bars.HasSession("forgotten", "") && bars.HasOutput("", content.Output{Text: []byte("erased")}); barred != (version >= formatWithBars) {
 			t.Errorf("version %d has %d bars", version, len(bars))

@@ -59,3 +59,17 @@ func encodeRecord(record any) ([]byte, Hash, error) {
 	data, err := json.Marshal(record, jsontext.AllowInvalidUTF8(true))
 	return data, sha256.Sum256(data), err
 }
+
+// withHash puts a value's hash in front of it.
+func withHash(value []byte) []byte {
+	hash := sha256.Sum256(value)
+	return append(hash[:], value...)
+}
+
+// withoutHash undoes withHash, and reports whether the value still has that hash.
+func withoutHash(stored []byte) (value []byte, intact bool) {
+	if len(stored) < sha256.Size || sha256.Sum256(stored[sha256.Size:]) != Hash(stored) {
+		return nil, false
+	}
+	return stored[sha256.Size:], true
+}

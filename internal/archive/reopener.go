@@ -175,3 +175,9 @@ func (r *Reopener) ChangeState(ctx context.Context, c Conversation, at time.Time
 	_, err := reopened(ctx, r, true, func(a *Archive) (struct{}, error) { return struct{}{}, a.ChangeState(ctx, c, at, change, cuts...) })
 	return err
 }
+
+// ChangeAccounts is [Archive.ChangeAccounts].
+func (r *Reopener) ChangeAccounts(ctx context.Context, keys []AccountKey, change func(key AccountKey, stored []byte) ([]byte, error)) error {
+	_, err := reopened(ctx, r, true, func(a *Archive) (struct{}, error) { return struct{}{}, a.ChangeAccounts(ctx, keys, change) })
+	return err
+}

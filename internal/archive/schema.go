@@ -83,14 +83,24 @@ CREATE TABLE replaced (
 	old BLOB PRIMARY KEY,
 	new BLOB NOT NULL
 ) WITHOUT ROWID;
+`, `
+CREATE TABLE accounts (
+	id      INTEGER PRIMARY KEY,
+	client  TEXT NOT NULL,
+	session TEXT NOT NULL,
+	start   INTEGER NOT NULL,
+	record  BLOB NOT NULL
+);
+CREATE INDEX accounts_by_session ON accounts (session, start);
 `}
 
-// These are the first formats that have the table erased, the cuts' positions, and the tables bars and replaced.
+// These are the first formats that have the table erased, the cuts' positions, the tables bars and replaced, and accounts.
 // A reader does not migrate, so it may meet an earlier one.
 const (
 	formatWithErased    = 2
 	formatWithPositions = 2
 	formatWithBars      = 3
+	formatWithAccounts  = 4
 )
 
 // version reads the format's version, which is 0 for an empty database.

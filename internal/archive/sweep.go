@@ -147,6 +147,7 @@ func (s *sweep) deleteConversation(tx *sql.Tx, c conversationKey) error {
 	}
 	return execAll(tx, []any{c.client, c.session},
 		`DELETE FROM uses WHERE client = ? AND session = ?`,
+		`UPDATE accounts SET session = '' WHERE client = ? AND session = ?`,
 		`DELETE FROM conversations WHERE client = ? AND session = ?`)
 }
 

@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -75,15 +74,15 @@ func (cache *conversationCache) saveSoon() {
 	}
 }
 
-// keepSaved saves what changes until ctx is done, and then once more.
-func (cache *conversationCache) keepSaved(ctx context.Context, failed func(error)) {
+// keepSaved calls save after each change until ctx is done, and then once more.
+func (cache *conversationCache) keepSaved(ctx context.Context, save func(context.Context) error, failed func(error)) {
 	for {
 		select {
 		case <-cache.changed:
 		case <-ctx.Done():
 		}
 		last := ctx.Err() != nil
-		err := cache.saveAll(patient(ctx, savePatience))
+		err := save(patient(ctx, savePatience))
 		if err != nil {
 			failed(err)
 			cache.saveSoon()
@@ -96,12 +95,4 @@ func (cache *conversationCache) keepSaved(ctx context.Context, failed func(error
 		case <-ctx.Done():
 		}
 	}
-}
-
-func (cache *conversationCache) saveAll(ctx context.Context) (err error) {
-	defer CatchFault(&err)
-	for _, c := range cache.all() {
-		err = cmp.Or(err, c.save(ctx))
-	}
-	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -127,8 +128,10 @@ func (h *compactedHistory) Publish(ctx context.Context) error {
 		s.touch(c.at)
 		counts.add(Counts{Cuts: 1, Elided: c.Results, SummariesReplaced: 1})
 	})
-	if err := c.conversation.save(patient(ctx, patience)); err != nil {
-		c.conversation.editor.notice("The conversation's counts could not be saved: %v", err)
+	editor := c.conversation.editor
+	editor.ledger.Add(c.conversation.name, c.at, savings.Account{Counts: savings.Counts{Cuts: 1, CompactionsReplaced: 1}})
+	if err := editor.saveAll(patient(ctx, patience)); err != nil {
+		editor.notice("The conversation's counts could not be saved: %v", err)
 	}
 	return nil
 }

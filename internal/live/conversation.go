@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -58,10 +59,14 @@ func (c *Conversation) Logf(format string, args ...any) {
 
 // Receipt is what [Conversation.Record] needs to know of a request. It is small, and does not hold on to the request.
 type Receipt struct {
-	at          time.Time
-	purpose     transcript.Purpose
-	model       string
-	cacheEdit   bool
+	at        time.Time
+	purpose   transcript.Purpose
+	model     string
+	cacheEdit bool
+	// lostThinking is set if the request is the first to go without some of its thinking.
+	lostThinking bool
+	// cacheLife is how long the provider keeps the request in its cache.
+	cacheLife   time.Duration
 	fingerprint fingerprint
 	planner     plan.Receipt
 	position    transcript.Position
@@ -134,6 +139,7 @@ func (s *state) recordTurn(r Receipt, usage transcript.Usage) {
 	s.Cleared = r.cacheEdit
 	if usage.Input > 0 {
 		s.Context = usage.Input
+		s.CachedUntil = r.at.Add(r.cacheLife)
 	}
 }
 
@@ -150,6 +156,7 @@ func turnCounts(r Receipt, usage transcript.Usage) Counts {
 
 // recordCut counts a new cut. afterRefusal says that it answers the state's Refusal.
 func (c *Conversation) recordCut(cut LastCut, afterRefusal bool) {
+	c.editor.ledger.Add(c.name, cut.At, savings.Account{Counts: savings.Counts{Cuts: 1}})
 	c.change(func(s *state, counts *Counts) {
 		s.LastCut = &cut
 		s.touch(cut.At)

@@ -16,12 +16,17 @@ func (e *requestEdit) decide(ctx, storeCtx context.Context) error {
 	// A cut at a request that another history has gone on from would reach that one too, so it waits for the next.
 	policy.Enabled = e.mayCut && (e.Rejected.OfSize() || e.mayEditUnasked() && !e.passed)
 	info := plan.RequestInfo{Now: e.At, Model: e.Model, Pricing: e.Pricing, LongCache: e.LongCache, BindsThinking: e.BindsThinking, Rejected: e.Rejected}
-	refetches, err := h.refetches(e.state.Planner.Unseen(h.planned))
+	unseen := e.state.Planner.Unseen(h.planned)
+	refetches, err := h.refetches(unseen)
 	if err != nil {
 		return err
 	}
+	var fetches plan.Fetches
+	if len(h.edits.Earlier) > 0 || e.state.SummariesReplaced > 0 {
+		fetches = h.fetches(unseen, refetches)
+	}
 	content := h.cutter.Content()
-	e.decision = plan.Live(h.planned, policy, &e.state.Planner, info, plan.Evidence{Refetches: refetches, Content: content})
+	e.decision = plan.Live(h.planned, policy, &e.state.Planner, info, plan.Evidence{Refetches: refetches, Fetches: fetches, Content: content})
 	if content.Err != nil {
 		return content.Err
 	}

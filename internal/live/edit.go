@@ -66,6 +66,7 @@ func (e *requestEdit) prepare(ctx, storeCtx context.Context, messages int) error
 	markers := e.cut.Elided()
 	e.receipt.planner = e.decision.Receipt(h.items, markers)
 	e.withholdThinking(markers)
+	e.receipt.lostThinking = len(e.record.Withheld) > 0
 	return h.err
 }
 

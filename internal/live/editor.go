@@ -8,14 +8,15 @@
 //  3. leaves out the thinking that the edits make invalid (thinking.go),
 //  4. stores what is new before the request leaves (edit.go),
 //
-// and afterwards takes the provider's usage into the conversation's accounts (conversation.go), or takes back an edit
-// that the provider refused (takeback.go).
+// and afterwards takes the provider's usage into the conversation's state and account (conversation.go, account.go),
+// or takes back an edit that the provider refused (takeback.go).
 //
 // The package knows no HTTP. The proxy calls [Conversation.Edit] with the archive as the store. Its shadow mode and
 // replay go through the same steps with a [MemoryStore], and write no request: see [DryRun].
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -23,6 +24,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/savings"
 )
 
 // Options say how an editor behaves.
@@ -49,6 +51,7 @@ type Editor struct {
 	store         Store
 	index         *cutIndex
 	conversations *conversationCache
+	ledger        savings.Ledger
 	// shadow makes, in memory, the cuts that shadow mode measures. It is nil in any other mode.
 	shadow *Editor
 
@@ -77,7 +80,16 @@ func (e *Editor) Open(from Caller, t *engine.Transcript) *Conversation {
 // KeepSaved stores the conversations' accounts as they change, off the path of any request.
 // Once ctx is done it stores them a last time, and returns.
 func (e *Editor) KeepSaved(ctx context.Context) {
-	e.conversations.keepSaved(ctx, func(err error) { e.notice("The conversations' counts could not be saved: %v", err) })
+	e.conversations.keepSaved(ctx, e.saveAll, func(err error) { e.notice("The conversations' counts could not be saved: %v", err) })
+}
+
+func (e *Editor) saveAll(ctx context.Context) (err error) {
+	defer CatchFault(&err)
+	err = e.ledger.Save(ctx, e.store)
+	for _, c := range e.conversations.all() {
+		err = cmp.Or(err, c.save(ctx))
+	}
+	return err
 }
 
 // Totals returns the counts so far.

@@ -75,3 +75,8 @@ func (m *MemoryStore) ChangeState(_ context.Context, c archive.Conversation, _ t
 	m.states[c] = state
 	return nil
 }
+
+// ChangeAccounts implements [Store]. Requests that are never sent cost nothing, so it keeps no account.
+func (*MemoryStore) ChangeAccounts(context.Context, []archive.AccountKey, func(archive.AccountKey, []byte) ([]byte, error)) error {
+	return nil
+}

@@ -30,7 +30,7 @@ type Request struct {
 
 // receipt describes the request as it came.
 func (r *Request) receipt() Receipt {
-	return Receipt{at: r.At.Round(0), purpose: r.Purpose, model: r.Model}
+	return Receipt{at: r.At.Round(0), purpose: r.Purpose, model: r.Model, cacheLife: r.Pricing.Cache(r.LongCache).Life}
 }
 
 // wantsCut reports whether the request is of a kind that may get a new cut.

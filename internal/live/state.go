@@ -62,11 +62,13 @@ type state struct {
 	Updated time.Time `json:"updated"`
 	Model   string    `json:"model,omitzero"`
 	// Context is the size of the last prompt that was reported.
-	Context int64       `json:"context_tokens,omitzero"`
-	LastCut *LastCut    `json:"last_cut,omitzero"`
-	Planner plan.State  `json:"planner,omitzero"`
-	Last    fingerprint `json:"last_request,omitzero"`
-	Refusal refusal     `json:"refusal,omitzero"`
+	Context int64 `json:"context_tokens,omitzero"`
+	// CachedUntil is when that prompt is due to leave the provider's cache.
+	CachedUntil time.Time   `json:"cached_until,omitzero"`
+	LastCut     *LastCut    `json:"last_cut,omitzero"`
+	Planner     plan.State  `json:"planner,omitzero"`
+	Last        fingerprint `json:"last_request,omitzero"`
+	Refusal     refusal     `json:"refusal,omitzero"`
 	// Cleared is set if the last request had a cache edit.
 	Cleared bool `json:"cleared,omitzero"`
 }

@@ -6,11 +6,13 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-// Store keeps cuts and the state of conversations. Its methods are those of [archive.Archive].
+// Store keeps cuts, and the state and the accounts of conversations. Its methods are those of [archive.Archive].
 type Store interface {
+	savings.Store
 	AddCut(ctx context.Context, cut archive.Cut, doc transcript.Doc, originals []transcript.Original) (archive.Cut, error)
 	Bars(ctx context.Context) (archive.Bars, error)
 	CutsSince(ctx context.Context, last archive.News) (archive.News, error)

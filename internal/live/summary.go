@@ -18,8 +18,10 @@ type Summary struct {
 	LastUsed time.Time `json:"last_used"`
 	Counts
 	// ContextTokens is the size of the last prompt that the provider reported.
-	ContextTokens int64    `json:"context_tokens"`
-	LastCut       *LastCut `json:"last_cut,omitzero"`
+	ContextTokens int64 `json:"context_tokens"`
+	// CachedUntil is when that prompt is due to leave the provider's cache.
+	CachedUntil time.Time `json:"cached_until,omitzero"`
+	LastCut     *LastCut  `json:"last_cut,omitzero"`
 	// Refetched counts the cut outputs that the agent fetched again. Caution says why the conversation cuts less, if it does.
 	Refetched int    `json:"refetched"`
 	Caution   string `json:"caution,omitzero"`
@@ -28,7 +30,7 @@ type Summary struct {
 func (s *state) summary(name archive.Conversation) Summary {
 	return Summary{
 		Client: name.Client, Session: name.Session, Model: s.Model, LastUsed: s.Updated,
-		Counts: s.Counts, ContextTokens: s.Context, LastCut: s.LastCut,
+		Counts: s.Counts, ContextTokens: s.Context, CachedUntil: s.CachedUntil, LastCut: s.LastCut,
 		Refetched: s.Planner.Refetched(), Caution: s.caution(),
 	}
 }
@@ -70,6 +72,14 @@ func StoredSummaries(ctx context.Context, a *archive.Archive, running []Summary)
 		}
 	}
 	return newestFirst(all), err
+}
+
+// StoredSummary is what any proxy has saved of one conversation. It is empty if that is nothing.
+func StoredSummary(ctx context.Context, a *archive.Archive, name archive.Conversation) (Summary, error) {
+	data, err := a.State(ctx, name)
+	var s state
+	s.catchUp(data)
+	return s.summary(name), err
 }
 
 // newestFirst also leaves out the conversations without a turn, such as the thread in which Codex asks for a title.

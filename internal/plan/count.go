@@ -76,6 +76,10 @@ func (z size) tokens(r Rate) int64 {
 	return limits.Add(r.Text(limits.Add(z.Results, z.Other)), z.Images)
 }
 
+func (z size) plus(o size) size {
+	return size{z.Results + o.Results, z.Other + o.Other, z.Images + o.Images, z.Thoughts + o.Thoughts, z.Said + o.Said}
+}
+
 func (z size) minus(o size) size {
 	return size{z.Results - o.Results, z.Other - o.Other, z.Images - o.Images, z.Thoughts - o.Thoughts, z.Said - o.Said}
 }

@@ -20,6 +20,8 @@ type History struct {
 	name string
 	// whole is the size of all items, opening of those before the first answer, and unanswered of those after the last.
 	whole, opening, unanswered size
+	// cut is what the markers that were put in here take out of the whole.
+	cut size
 	// answered is set once the model has spoken, and prompted while a person has spoken last.
 	answered, prompted bool
 	markers            int
@@ -126,6 +128,9 @@ func (h *History) Replace(replacements []transcript.Replacement, keep transcript
 	for _, r := range replacements {
 		h.tally(r.Item, -1)
 		item := &items[r.Item]
+		if keep == transcript.KeepMarker {
+			h.cut = h.cut.plus(size{Results: item.Sent - int64(len(r.Text)), Images: item.ImageTokens})
+		}
 		item.Sent = int64(len(r.Text))
 		item.ImageTokens = 0
 		item.Keep = keep

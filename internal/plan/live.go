@@ -26,6 +26,7 @@ type RequestInfo struct {
 type Evidence struct {
 	// Refetches are those among the items from [State.Unseen] on.
 	Refetches []Refetch
+	Fetches   Fetches
 	// Content may be nil, which leaves the order to age and counts every outline at its allowance.
 	Content Content
 }
@@ -112,7 +113,10 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 	if len(d.Picks) == 0 {
 		d.Cause = ""
 	}
-	d.receipt = Receipt{before: before, after: t, own: own, answered: h.whole.minus(h.opening)}
+	d.receipt = Receipt{
+		before: before, after: t, own: own, answered: h.whole.minus(h.opening),
+		unanswered: h.unanswered, prompted: h.prompted, cut: h.cut, fetches: evidence.Fetches, pricing: request.Pricing,
+	}
 	return d
 }
 
@@ -138,6 +142,8 @@ func (d *Decision) Receipt(items []transcript.Item, made []transcript.Replacemen
 		saved := size{Results: item.Sent - length, Images: item.ImageTokens}
 		t.Size = t.Size.minus(saved)
 		r.answered = r.answered.minus(saved)
+		r.cut = r.cut.plus(saved)
+		r.made = r.made.plus(saved)
 		t.Tokens = limits.Sub(t.Tokens, d.Count.Rate.Saving(item, length))
 		t.Markers++
 	}

@@ -25,9 +25,12 @@ type Step struct {
 	Multiple float64
 }
 
+// IsPast reports whether a prompt of this size is past the step.
+func (s Step) IsPast(tokens int64) bool { return s.Above > 0 && tokens > s.Above }
+
 // at is what a prompt of this size multiplies the prices by.
 func (s Step) at(tokens int64) float64 {
-	if s.Above == 0 || tokens <= s.Above {
+	if !s.IsPast(tokens) {
 		return 1
 	}
 	return max(s.Multiple, 1)

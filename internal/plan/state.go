@@ -57,6 +57,7 @@ type thread struct {
 	// Squeezed is the size of the prompt at the last small cut that the window forced, until it is well below that again.
 	Squeezed int64 `json:"squeezed,omitzero"`
 	Guard    Guard `json:"guard,omitzero"`
+	Uncut    uncut `json:"uncut,omitzero"`
 }
 
 // lastUsed is when the thread last kept its history in the cache.
@@ -97,6 +98,13 @@ type Receipt struct {
 	own bool
 	// answered is the size of the request from its first answer on.
 	answered size
+	// unanswered is the size of what follows its last answer, and prompted is set if a person spoke last.
+	unanswered size
+	prompted   bool
+	// cut is what markers take out of it, and made the part that its own cut does.
+	cut, made size
+	fetches   Fetches
+	pricing   ModelPricing
 }
 
 // Record notes that the provider accepted a request. A request that was refused, or that only counted tokens,
@@ -106,6 +114,7 @@ func (s *State) Record(r Receipt, usage transcript.Usage) {
 	if t.At.IsZero() {
 		return
 	}
+	_, t.Uncut = r.compare(Outcome{Usage: usage})
 	t.Estimated = usage.Input <= 0
 	if !t.Estimated {
 		t.learn(&r.before, usage)

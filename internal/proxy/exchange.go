@@ -27,6 +27,8 @@ type exchange struct {
 	conversation *live.Conversation
 	// receipt is that of the try that was sent last.
 	receipt live.Receipt
+	// longCache is set if the request asks for the longer-lived cache.
+	longCache bool
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -56,7 +58,8 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (x *exchange) forwardTooLarge(r *http.Request) (*http.Response, error) {
 	x.noticeUnchanged(wire.ErrTooLarge)
-	return x.proxy.transport.RoundTrip(r)
+	x.request = r
+	return x.chargeUnread(x.proxy.transport.RoundTrip(r))
 }
 
 func (x *exchange) noticeUnchanged(why error) {
@@ -68,7 +71,7 @@ func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
 	t, err := x.load(body)
 	if err != nil {
 		x.noticeUnchanged(err)
-		return send(x.proxy.transport, x.request, body)
+		return x.chargeUnread(send(x.proxy.transport, x.request, body))
 	}
 	x.open(t)
 	response, err := x.sendWithRetries(body, x.edit(t, transcript.NotRejected))
@@ -77,8 +80,11 @@ func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
 		return response, err
 	}
 	began := func() { x.conversation.Accept(x.receipt) }
-	response.Body = meter(response.Body, x.route.Dialect, encodingOf(response.Header), began, func(answer transcript.Answer) {
-		x.conversation.Record(x.receipt, answer)
+	response.Body = meter(response.Body, x.route.Dialect, encodingOf(response.Header), began, func(answer *answerReader) {
+		if bill, billed := x.billOf(answer); billed {
+			x.conversation.Charge(x.receipt, x.billing(), answer.Usage, bill)
+		}
+		x.conversation.Record(x.receipt, answer.Answer)
 		x.conversation.Close()
 	})
 	return response, nil
@@ -115,11 +121,11 @@ func (x *exchange) edit(t *engine.Transcript, rejected transcript.Rejection) liv
 		Model: t.Meta.Model, At: now, Client: x.caller.Client, ChatGPT: x.route.Upstream.Provider == wire.ChatGPT,
 		LongWindow: format.AsksForLongWindow(x.request.Header), ClientWindow: x.proxy.options.Window,
 	})
+	x.longCache = wire.AsksForLongCache(plain, t.Items)
 	return x.conversation.Edit(x.request.Context(), t, x.settings.Policy, live.Request{
 		At: now, Purpose: x.route.Purpose, Rejected: rejected,
 		Model: t.Meta.Model, Pricing: pricing, BindsThinking: t.Meta.Thinking == transcript.ThinkingBound,
-		LongCache:  wire.AsksForLongCache(plain, t.Items),
-		CacheEdits: x.route.Dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
+		LongCache: x.longCache, CacheEdits: x.route.Dialect.TakesCacheEdits(), Judge: x.settings.Judge.New(""),
 	})
 }
 

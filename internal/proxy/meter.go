@@ -15,13 +15,13 @@ const longestEvent = 16 << 20
 
 // readAnswer reads a stream of events as far as its last, or an answer that is one object.
 // It goes by the bytes, since some providers give no content type.
-func readAnswer(r io.Reader, dialect wire.Dialect, began func()) transcript.Answer {
+func readAnswer(r io.Reader, dialect wire.Dialect, began func()) answerReader {
 	answer := answerReader{dialect: dialect, began: began}
 	events := sse.NewReader(r, longestEvent)
 	if first, _ := events.Peek(1); string(first) == "{" {
 		object, _ := readUpTo(events, 0, longestEvent) // an answer that breaks off has no usage
 		answer.add(object)
-		return answer.Answer
+		return answer
 	}
 	for {
 		piece, err := events.Next()
@@ -30,7 +30,7 @@ func readAnswer(r io.Reader, dialect wire.Dialect, began func()) transcript.Answ
 			stage = answer.add(piece.Data)
 		}
 		if err != nil || stage == wire.Done || stage == wire.Failed {
-			return answer.Answer
+			return answer
 		}
 	}
 }
@@ -40,6 +40,7 @@ type answerReader struct {
 	transcript.Answer
 	dialect wire.Dialect
 	usage   format.UsageReader
+	bill    format.BillReader
 	began   func()
 }
 
@@ -47,6 +48,7 @@ type answerReader struct {
 func (a *answerReader) add(data []byte) wire.Stage {
 	event := a.dialect.Event(data)
 	a.usage.Add(event)
+	a.bill.Add(event)
 	a.Usage = a.usage.Usage
 	if event.Stage == wire.Output && !a.Began {
 		a.Began = true
@@ -69,14 +71,14 @@ type metered struct {
 }
 
 // meter calls began before the first output of the answer in body is passed on, and done exactly once, with what it reported.
-func meter(body io.ReadCloser, dialect wire.Dialect, encoding string, began func(), done func(transcript.Answer)) io.ReadCloser {
+func meter(body io.ReadCloser, dialect wire.Dialect, encoding string, began func(), done func(*answerReader)) io.ReadCloser {
 	m := &metered{ReadCloser: body}
 	m.resume, m.stop = iter.Pull(func(wait func(struct{}) bool) {
-		var answer transcript.Answer
+		var answer answerReader
 		if r, err := decoder(encoding, feed{m, wait}); err == nil {
 			answer = readAnswer(r, dialect, began)
 		}
-		done(answer)
+		done(&answer)
 	})
 	m.resume()
 	return m

@@ -57,9 +57,9 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 		for _, encoding := range []string{"", "gzip", "deflate", "br", "zstd"} {
 			var got []transcript.Answer
 			sent := sure(encode(encoding, []byte(c.answer)))
-			body := meter(io.NopCloser(iotest.OneByteReader(bytes.NewReader(sent))), dialects[strings.Split(name, ",")[0]], encoding, func() {}, func(u transcript.Answer) {
+			body := meter(io.NopCloser(iotest.OneByteReader(bytes.NewReader(sent))), dialects[strings.Split(name, ",")[0]], encoding, func() {}, func(u *answerReader) {
 				u.Began = false
-				got = append(got, u)
+				got = append(got, u.Answer)
 			})
 			equal(t, name+": the answer passes unchanged", bytes.Equal(sure(io.ReadAll(body)), sent), true)
 			body.Close()
@@ -74,7 +74,7 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 func TestUsageIsKnownBeforeTheLastEventIsPassedOn(t *testing.T) {
 	var got transcript.Answer
 	answer := `data: {"type":"response.completed","response":{"usage":{"input_tokens":9}}}` + "\n\n"
-	body := meter(io.NopCloser(strings.NewReader(answer)), responses.Dialect{}, "", func() {}, func(u transcript.Answer) { got = u })
+	body := meter(io.NopCloser(strings.NewReader(answer)), responses.Dialect{}, "", func() {}, func(u *answerReader) { got = u.Answer })
 	defer body.Close()
 	sure(io.ReadFull(body, make([]byte, len(answer))))
 	equal(t, "input", got.Input, 9)
@@ -97,7 +97,7 @@ func FuzzUsage(f *testing.F) {
 		dialect := dialects[[]string{"messages", "responses", "chat"}[int(n)%len(dialects)]]
 		var got []transcript.Answer
 		for _, r := range []io.Reader{bytes.NewReader(answer), iotest.OneByteReader(bytes.NewReader(answer))} {
-			body := meter(io.NopCloser(r), dialect, encoding, func() {}, func(u transcript.Answer) { got = append(got, u) })
+			body := meter(io.NopCloser(r), dialect, encoding, func() {}, func(u *answerReader) { got = append(got, u.Answer) })
 			equal(t, "the answer passes unchanged", bytes.Equal(sure(io.ReadAll(body)), answer), true)
 			body.Close()
 		}

@@ -28,9 +28,10 @@ func (x *exchange) sendWithRetries(body []byte, edited live.Edited) (*http.Respo
 	response := first.response
 	if first.rejected == transcript.NotRejected {
 		if x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
-			response.Body = retryInStream(response.Body, x.route.Dialect, func(rejected transcript.Rejection) (*http.Response, error) {
+			retry := func(rejected transcript.Rejection) (*http.Response, error) {
 				return x.retry(body, try{rejected: rejected, untried: first.untried})
-			})
+			}
+			response.Body = retryInStream(response.Body, x.route.Dialect, retry, x.chargeRefused)
 		}
 		return response, nil
 	}

@@ -23,10 +23,12 @@ type retryingStream struct {
 	err   error
 	// retry makes the second try, if an edit allows one. It holds the request, and is nil once it is too late for that.
 	retry func(transcript.Rejection) (*http.Response, error)
+	// replaced is given the failure whose place another try has taken.
+	replaced func(failure []byte)
 }
 
-func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry func(transcript.Rejection) (*http.Response, error)) io.ReadCloser {
-	return &retryingStream{Closer: body, dialect: dialect, events: sse.NewReader(body, longestEvent), retry: retry}
+func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry func(transcript.Rejection) (*http.Response, error), replaced func([]byte)) io.ReadCloser {
+	return &retryingStream{Closer: body, dialect: dialect, events: sse.NewReader(body, longestEvent), retry: retry, replaced: replaced}
 }
 
 // isPlainStream reports whether an answer has neither an encoding nor a length, so that another can continue it.
@@ -62,7 +64,7 @@ func (s *retryingStream) lookAtNext() {
 	}
 	stage := s.dialect.Event(piece.Data).Stage
 	if stage == wire.Failed {
-		s.replace(format.RejectionOf(piece.Data))
+		s.replace(piece.Data)
 	}
 	if stage != wire.Waiting {
 		s.retry = nil
@@ -84,7 +86,8 @@ func (s *retryingStream) next() (piece sse.Piece, whole bool) {
 }
 
 // replace goes on with a second try in the place of the failure that is ready. Unless that gives a stream, the failure stands.
-func (s *retryingStream) replace(rejected transcript.Rejection) {
+func (s *retryingStream) replace(failure []byte) {
+	rejected := format.RejectionOf(failure)
 	if rejected == transcript.NotRejected {
 		return
 	}
@@ -96,6 +99,7 @@ func (s *retryingStream) replace(rejected transcript.Rejection) {
 		second.Body.Close()
 		return
 	}
+	s.replaced(failure)
 	_ = s.Close() // nothing more is wanted of it
 	s.Closer = second.Body
 	s.ready = nil

@@ -77,7 +77,7 @@ func TestOnlyARefusalBeforeAnyOutputIsReplaced(t *testing.T) {
 	} {
 		body := retryInStream(io.NopCloser(strings.NewReader(stream)), responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("second"))}, nil
-		})
+		}, func([]byte) {})
 		equal(t, "the stream", string(sure(io.ReadAll(body))), want)
 	}
 }
@@ -89,7 +89,7 @@ func FuzzStreamRetry(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		tries := 0
 		body := io.NopCloser(io.MultiReader(bytes.NewReader(stream), iotest.ErrReader(io.ErrUnexpectedEOF)))
-		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) { tries++; return nil, nil }))
+		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) { tries++; return nil, nil }, nil))
 		if !bytes.Equal(got, stream) || !errors.Is(err, io.ErrUnexpectedEOF) || tries > 1 {
 			t.Errorf("got %q and %v, after %d tries", got, err, tries)
 		}

@@ -19,6 +19,7 @@ const (
 	betaHeader     = "Anthropic-Beta"
 	cacheEditBeta  = "context-management-2025-06-27"
 	longWindowBeta = "context-1m"
+	signInBeta     = "oauth-"
 )
 
 var endpoints = map[string]transcript.Purpose{"/messages": transcript.Turn, "/messages/count_tokens": transcript.TokenCount}
@@ -102,4 +103,17 @@ func (Dialect) Usage(object jsonspan.Value) transcript.Usage {
 		Output:    object.Get("output_tokens").Int(),
 		LongCache: object.Get("cache_creation").Get("ephemeral_1h_input_tokens").Int() > 0,
 	}
+}
+
+// CacheWrites implements [wire.Dialect].
+func (Dialect) CacheWrites(object jsonspan.Value) int64 {
+	return object.Get("cache_creation_input_tokens").Int()
+}
+
+// SignIn implements [wire.Dialect].
+func (Dialect) SignIn(header http.Header) transcript.SignIn {
+	if hasBeta(header, signInBeta) || strings.HasPrefix(header.Get("Authorization"), "Bearer sk-ant-oat") {
+		return transcript.ClaudeSignIn
+	}
+	return ""
 }

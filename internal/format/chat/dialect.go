@@ -33,3 +33,8 @@ func (Dialect) Usage(object jsonspan.Value) transcript.Usage {
 		Output: object.Get("completion_tokens").Int(),
 	}
 }
+
+// CacheWrites implements [wire.Dialect].
+func (Dialect) CacheWrites(object jsonspan.Value) int64 {
+	return object.Get("prompt_tokens_details").Get("cache_write_tokens").Int()
+}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/gobstopper/gobstopper/internal/format/wire"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 // Provider is the part of a [wire.Dialect] that both APIs share.
@@ -27,6 +28,14 @@ func (Provider) Upstream(header http.Header) wire.Upstream {
 		return wire.Upstream{Provider: wire.ChatGPT, OwnVersion: anyPath}
 	}
 	return wire.Upstream{Provider: wire.OpenAI, OwnVersion: versionedPath}
+}
+
+// SignIn implements [wire.Dialect].
+func (p Provider) SignIn(header http.Header) transcript.SignIn {
+	if p.Upstream(header).Provider == wire.ChatGPT {
+		return transcript.ChatGPTSignIn
+	}
+	return ""
 }
 
 // AsksForLongWindow implements [wire.Dialect].

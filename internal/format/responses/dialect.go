@@ -58,3 +58,8 @@ func (Dialect) Usage(object jsonspan.Value) transcript.Usage {
 		Output: object.Get("output_tokens").Int(),
 	}
 }
+
+// CacheWrites implements [wire.Dialect].
+func (Dialect) CacheWrites(object jsonspan.Value) int64 {
+	return object.Get("input_tokens_details").Get("cache_write_tokens").Int()
+}

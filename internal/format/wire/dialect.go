@@ -31,6 +31,10 @@ type Dialect interface {
 	Event(data []byte) Event
 	// Usage reads a usage object.
 	Usage(object jsonspan.Value) transcript.Usage
+	// CacheWrites reads from a usage object how much of the prompt was written to the cache.
+	CacheWrites(object jsonspan.Value) int64
+	// SignIn names the subscription that pays for a request with these headers. It is "" for an API key.
+	SignIn(header http.Header) transcript.SignIn
 }
 
 // Head is what is known of a request before its body is read.
@@ -75,8 +79,22 @@ type Event struct {
 	Stage Stage
 	// Usage is the event's usage object, if it has one.
 	Usage jsonspan.Value
+	// Model and Tier are the model and OpenAI's service tier, if the event names them.
+	Model, Tier jsonspan.Value
 	// OwnTool is set if the provider starts a tool of its own here. The usage from then on adds up several rounds.
 	OwnTool bool
+}
+
+// readMember takes in a member of an event, or of the answer in it, if that bears on the bill.
+func (e *Event) readMember(key []byte, c *jsonspan.Cursor) {
+	switch string(key) {
+	case "usage":
+		e.setUsage(c.Value())
+	case "model":
+		e.Model = c.Value()
+	case "service_tier":
+		e.Tier = c.Value()
+	}
 }
 
 // setUsage takes a value as the event's usage, unless it is missing or null.
@@ -102,10 +120,13 @@ func ReadEvent(data []byte, answer string, stageOf func(eventType []byte) Stage)
 			eventType = c.Value().Text()
 		case "error":
 			failed = c.Peek() != 'n'
-		case "usage":
-			event.setUsage(c.Value())
 		case answer:
-			event.setUsage(c.Value().Get("usage"))
+			inner := jsonspan.New(c.Value().Raw, 0)
+			for key := range inner.Members() {
+				event.readMember(key, inner)
+			}
+		default:
+			event.readMember(key, c)
 		}
 	}
 	event.Stage = stageOf(eventType)

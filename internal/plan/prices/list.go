@@ -3,6 +3,7 @@ package prices
 import (
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type priceList struct {
 	// use, so that a doubt delays a cut and never hastens it.
 	Unknown Row     `json:"unknown"`
 	Makers  []maker `json:"makers"`
+	// Dollars has no entry for a model whose price is not published, since that is never guessed.
+	Dollars []listedDollars `json:"dollars"`
 }
 
 // maker is a line of models whose names have one word in common.
@@ -69,6 +72,8 @@ func newVersion(major, minor string) version {
 	return version(100*whole + part)
 }
 
+func (v version) String() string { return strings.TrimSuffix(fmt.Sprintf("%d.%d", v/100, v%100), ".0") }
+
 func (v *version) UnmarshalText(text []byte) error {
 	major, minor, _ := strings.Cut(string(text), ".")
 	*v = newVersion(major, minor)
@@ -93,7 +98,7 @@ func versionAfter(name string, words ...string) version {
 
 // lookUp finds a model by its name in lower case. Gateways put words of their own around it, and change the order of its parts.
 func (l priceList) lookUp(name string) (*maker, *entry) {
-	words := strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
+	words := wordsOf(name)
 	for i := range l.Makers {
 		m := &l.Makers[i]
 		family := m.familyAmong(words)
@@ -103,6 +108,10 @@ func (l priceList) lookUp(name string) (*maker, *entry) {
 		}
 	}
 	return nil, nil
+}
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
 }
 
 // familyAmong returns the first of the maker's families that is among the words, or "".

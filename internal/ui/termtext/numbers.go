@@ -34,3 +34,22 @@ func Count(n int64) string {
 	}
 	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
 }
+
+// Dollars writes an amount that is not negative, to the cent. One that would round to nothing is not shown as nothing.
+func Dollars(amount float64) string {
+	if amount > 0 && amount < 0.005 {
+		return "<$0.01"
+	}
+	return "$" + humanize.FormatFloat("#,###.##", amount)
+}
+
+// SavedDollars says in words whether an amount was saved or lost, so that a sign can't be misread.
+func SavedDollars(amount float64) string {
+	switch {
+	case amount == 0:
+		return "-"
+	case amount < 0:
+		return Dollars(-amount) + " LOST"
+	}
+	return Dollars(amount) + " saved"
+}

@@ -1,0 +1,60 @@
+package live
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/savings"
+	"github.com/gobstopper/gobstopper/internal/transcript"
+)
+
+// Billing is what the price of a request depends on, besides its body and its answer.
+type Billing struct {
+	SignIn transcript.SignIn
+	// Region is set if the upstream serves a fixed region.
+	Region bool
+	// Step gives a model's rise in price for long prompts. An answer may name other models than its request.
+	Step func(model string) plan.Step
+}
+
+// request describes an answered request for its account.
+func (b Billing) request(purpose transcript.Purpose, usage transcript.Usage, bill transcript.Bill) savings.Request {
+	return savings.Request{
+		SignIn: b.SignIn, Region: b.Region, Step: b.Step, Side: purpose == transcript.SideRequest,
+		Usage: usage, Bill: bill,
+	}
+}
+
+// Charge adds an answered request to the conversation's account, beside an estimate of the same request without cuts.
+func (c *Conversation) Charge(r Receipt, billing Billing, usage transcript.Usage, bill transcript.Bill) {
+	request := billing.request(r.purpose, usage, bill)
+	request.Model = r.model
+	request.CacheEdit = r.cacheEdit
+	outcome := plan.Outcome{Usage: usage, Side: request.Side, LostThinking: r.lostThinking}
+	if baseline, known := r.planner.Baseline(outcome); known {
+		request.Baseline = &baseline
+	}
+	c.editor.account(c.name, r.at, request)
+}
+
+// ChargeRefused adds a try that failed and was made again. An edit of ours may have caused that, so it counts as our cost.
+func (c *Conversation) ChargeRefused(r Receipt, billing Billing, bill transcript.Bill) {
+	request := billing.request(r.purpose, transcript.Usage{}, bill)
+	request.Model = r.model
+	request.Wasted = true
+	c.editor.account(c.name, r.at, request)
+}
+
+// ChargeUnread adds to its session's account a request that could not be read, and so went as it came.
+func (e *Editor) ChargeUnread(from Caller, at time.Time, billing Billing, bill transcript.Bill) {
+	request := billing.request(transcript.Turn, transcript.Usage{}, bill)
+	request.Side = from.SideRequest
+	e.account(archive.Conversation{Client: from.Client, Session: cmp.Or(from.Session, "unnamed")}, at, request)
+}
+
+func (e *Editor) account(name archive.Conversation, at time.Time, request savings.Request) {
+	e.ledger.Add(name, at, request.Account())
+	e.conversations.saveSoon()
+}
