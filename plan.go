@@ -66,8 +66,8 @@ func PlanSession(ctx context.Context, name string, settings Settings) (Plan, err
 		Settings:     settings,
 		Edits:        convert(planned.Edits, func(e transcript.Edit) Edit { return Edit{Op: string(e.Op), Calls: e.Calls, Text: e.Text} }),
 		Reason:       planned.Reason + settingsAdvice[planned.Advice],
-		TokensBefore: planned.Compaction.Before,
-		TokensAfter:  planned.Compaction.After,
+		TokensBefore: planned.Compaction.RuleBefore,
+		TokensAfter:  planned.Compaction.RuleAfter,
 		Notices:      append(s.Warnings(), planned.Notices...),
 	}, nil
 }

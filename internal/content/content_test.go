@@ -60,19 +60,6 @@ func TestAnImageCostsItsPatchesInEitherSpelling(t *testing.T) {
 	}
 }
 
-func TestATitleIsWhatThePersonWrote(t *testing.T) {
-	for raw, want := range map[string]string{
-		`"Fix the\n  tests"`:                   "Fix the tests",
-		`"<command-name>/init</command-name>"`: "",
-		`"[Request interrupted by user]"`:      "",
-		`"# AGENTS.md instructions for /w"`:    "",
-	} {
-		if got := Title(jsonspan.Value{Raw: []byte(raw)}); got != want {
-			t.Errorf("%s gives %q, want %q", raw, got, want)
-		}
-	}
-}
-
 func TestAReminderWithBadBytesIsAsLongAsItIsCounted(t *testing.T) {
 	const raw, want = "\"out<system-reminder>caf\xe9</system-reminder>\"", "\n\n<system-reminder>caf\ufffd</system-reminder>"
 	if got, counted := Decode([]byte(raw)).Reminders(), resultOf(raw).Reminders; got != want || counted != int64(len(want)) {

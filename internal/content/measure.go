@@ -1,8 +1,6 @@
 package content
 
 import (
-	"strings"
-
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -53,19 +51,6 @@ func ImageTokens(part jsonspan.Value) int64 {
 	return 0
 }
 
-// Title is the start of a person's prompt on one line, or "" for text that a client wrote in the person's name.
-func Title(v jsonspan.Value) string {
-	const maxRunes = 80
-	words := strings.Join(strings.Fields(strings.ToValidUTF8(string(Head(v)), "")), " ")
-	if wording.LooksGenerated([]byte(words)) {
-		return ""
-	}
-	if runes := []rune(words); len(runes) > maxRunes {
-		return string(runes[:maxRunes-1]) + "…"
-	}
-	return words
-}
-
 // Item is the content as an item of any kind but Result.
 func (s *Shape) Item(kind transcript.Kind) transcript.Item {
 	return transcript.Item{Kind: kind, Span: s.Span(), Bytes: s.Bytes, ImageTokens: s.ImageTokens}
@@ -78,6 +63,7 @@ func (s *Shape) Result(id string) transcript.Item {
 	head := Head(s.First)
 	item.Unchanged = wording.IsFileUnchanged(head)
 	item.Keep = keepReason(head)
+	item.Replaced = int32(min(marker.SizeIn(head), limits.MaxLineBytes))
 	switch {
 	case item.Keep == transcript.Eligible && wording.EndsWithRejection(s.Raw):
 		item.Keep = transcript.KeepDecision

@@ -49,6 +49,16 @@ func Starts(text []byte) bool {
 	return ok && len(after) < len(rest) && bytes.HasPrefix(after, []byte(suffix))
 }
 
+// SizeIn returns the size of the output whose marker text begins with, or 0 if it begins with none.
+func SizeIn(text []byte) int64 {
+	if !Starts(text) {
+		return 0
+	}
+	digits, _, _ := bytes.Cut(text[len(prefix):], []byte(" "))
+	size, _ := strconv.ParseInt(string(digits), 10, 64) // too many digits give the largest size
+	return size
+}
+
 // refSyntax does not depend on the words before the command, which differ between releases.
 var refSyntax = regexp.MustCompile(`\A[^\n]*? show ([0-9a-f]{` + strconv.Itoa(RefLen) + `})`)
 

@@ -84,6 +84,9 @@ func (z size) minus(o size) size {
 	return size{z.Results - o.Results, z.Other - o.Other, z.Images - o.Images, z.Thoughts - o.Thoughts, z.Said - o.Said}
 }
 
+// enoughBytes is the growth past which a prompt's tokens say more about its text than about its framing.
+const enoughBytes = 1500
+
 // rate is what a byte cost in a prompt that grew by this size and these tokens, if it grew mostly by tool output.
 // The growth starts with an answer of this many output tokens. One that has thinking is left out, as its bytes say little.
 func (z size) rate(tokens, output int64) (Rate, bool) {
@@ -91,7 +94,6 @@ func (z size) rate(tokens, output int64) (Rate, bool) {
 		tokens -= output
 		z.Other -= z.Said
 	}
-	const enoughBytes = 1500
 	if z.Results <= enoughBytes || z.Other < 0 || z.Results <= 4*z.Other || z.Images != 0 || tokens <= 0 {
 		return 0, false
 	}
@@ -107,81 +109,4 @@ func medianRate(rates []Rate) Rate {
 		return PlainRate
 	}
 	return min(max(slices.Sorted(slices.Values(rates))[len(rates)/2], lowestRate), highestRate)
-}
-
-// MeasureRate is the median rate over the requests that grew mostly by tool output.
-func MeasureRate(s *transcript.Segment) Rate {
-	var rates []Rate
-	for i := 1; i < len(s.Requests); i++ {
-		before, after := s.Requests[i-1], s.Requests[i]
-		if rate, ok := sizeOf(s.Items[before.Items:max(after.Items, before.Items)]).rate(after.Input-before.Input, before.Output); ok {
-			rates = append(rates, rate)
-		}
-	}
-	return medianRate(rates)
-}
-
-// Count is the size of the next prompt of a saved session.
-type Count struct {
-	Tokens int64
-	Rate   Rate
-	// Reported is set if Tokens rests on the provider's usage and not on an estimate alone.
-	Reported bool
-	// Unreported is the part of Tokens that came after the last reported request.
-	Unreported int64
-	// Withheld is the part of Tokens that any cut takes with it. See [Count.LessThinking].
-	Withheld int64
-}
-
-// Measure counts a history as its last reported usage plus an estimate of what came after.
-// Where the history is plainly larger than that, as when the usage describes a prompt that
-// a proxy had cut, the estimate of the whole is used.
-func Measure(s *transcript.Segment) Count {
-	rate := MeasureRate(s)
-	estimate := min(rate, PlainRate).Items(s.Items)
-	if len(s.Requests) == 0 {
-		return Count{Tokens: limits.Add(estimate, Unlisted(s, rate)), Rate: rate}
-	}
-	first, last := s.Requests[0], s.Requests[len(s.Requests)-1]
-	if usageFell(s.Requests) {
-		estimate = limits.Add(first.Input, rate.Items(s.Items[first.Items:]))
-	}
-	unreported := rate.Items(s.Items[last.Items:])
-	reported := limits.Add(last.Input, unreported)
-	return Count{Tokens: max(reported, estimate), Rate: rate, Reported: reported >= estimate, Unreported: unreported}
-}
-
-// LessThinking is the count of a history whose copy will send none of its thinking.
-func (c Count) LessThinking(s *transcript.Segment) Count {
-	if c.Reported { // an estimate has no thinking in it
-		c.Withheld = carriedThinking(s, c.Rate)
-	}
-	return c
-}
-
-// Unlisted is the part of the fixed prompt that a history's items do not hold. Just after a client's
-// compaction no usage says so, and it is taken to be as it was when the session began.
-func Unlisted(s *transcript.Segment, rate Rate) int64 {
-	if len(s.Requests) > 0 {
-		return limits.Sub(s.Requests[0].Input, rate.Items(s.Items[:s.Requests[0].Items]))
-	}
-	fixed := s.Fixed
-	for i := range s.Items {
-		if s.Items[i].Kind == transcript.Context {
-			fixed = limits.Sub(fixed, rate.Item(&s.Items[i]))
-		}
-	}
-	return fixed
-}
-
-// Fell reports whether a prompt is more than a tenth smaller than the one before it, which growth can't explain.
-func Fell(before, after int64) bool { return after < before-before/10 }
-
-func usageFell(requests []transcript.Request) bool {
-	for i := 1; i < len(requests); i++ {
-		if Fell(requests[i-1].Input, requests[i].Input) {
-			return true
-		}
-	}
-	return false
 }

@@ -63,6 +63,13 @@ func (b *Builder) AfterAnswer() bool {
 // Request records a call to the model.
 func (b *Builder) Request(r Request) { b.segment.Requests = append(b.segment.Requests, r) }
 
+// WithholdThinking notes that the answer to the last request had thinking, which is left out of the items.
+func (b *Builder) WithholdThinking() {
+	if n := len(b.segment.Requests); n > 0 {
+		b.segment.Requests[n-1].ThinkingWithheld = true
+	}
+}
+
 // Detach notes that the history starts at a record whose parent is lost.
 func (b *Builder) Detach() { b.segment.Detached = true }
 
@@ -108,6 +115,7 @@ func (b *Builder) Segment() Segment {
 			item.Keep = KeepDecision
 		}
 	}
+	b.segment.checkUsage()
 	return b.segment
 }
 

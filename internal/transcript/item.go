@@ -82,8 +82,12 @@ type Item struct {
 	Failed bool
 	// Unchanged marks a result that only says to look at an earlier read of the same file.
 	Unchanged bool
+	// Summary marks a prompt that no person wrote: the summary with which the client replaced the history before it.
+	Summary bool
 	// Occurrence numbers, from 1, the results that have one call id, and is on their calls too. It is 0 if the id is unique.
 	Occurrence int32
+	// Replaced is set on a result that is a marker. It is how many bytes were sent when the output was still there.
+	Replaced int32
 	// Message numbers the message that the item is part of, from 0. It is -1 for Context.
 	Message int
 	// Line is the item's line in a file of lines, from 1, or else 0.

@@ -1,6 +1,10 @@
 package transcript
 
-import "github.com/gobstopper/gobstopper/internal/limits"
+import (
+	"time"
+
+	"github.com/gobstopper/gobstopper/internal/limits"
+)
 
 // Request is one recorded call to the model, with the usage that the provider reported for it.
 type Request struct {
@@ -13,6 +17,21 @@ type Request struct {
 	// HourCache is set if the request wrote to the one-hour cache, or wrote nothing after one that did.
 	HourCache bool
 	Model     string
+	// Rewritten is set if Input is no provider's count, but the size that a copy was given when its markers were written.
+	Rewritten bool
+	// ThinkingWithheld is set if the answer had thinking, which is no longer among the items.
+	ThinkingWithheld bool
+	// Removed is the tokens that a proxy's cuts kept out of the prompt, and so out of Input. No file says so:
+	// it is 0 until the cuts have been looked up.
+	Removed int64
+}
+
+// LiveCut is a cut that a proxy made in a history. The client knows nothing of it, so its file still holds the outputs.
+type LiveCut struct {
+	At time.Time
+	// Items is how many of the history's items the request held on which the cut was made.
+	Items   int
+	Markers []Replacement
 }
 
 // Segment is a history as the client sends it, between two of the client's own compactions.

@@ -4,13 +4,6 @@ import "bytes"
 
 const agentsFileHeading = "# AGENTS.md instructions"
 
-var generatedPrefixes = []string{"<", "[Request interrupted", "Caveat: The messages below", agentsFileHeading}
-
-// LooksGenerated reports whether a message in the user's role seems to have been written by a client.
-// It takes any message that starts with a tag for one, so it suits only uses where a wrong yes is
-// harmless, such as choosing a session's title.
-func LooksGenerated(head []byte) bool { return startsWithAny(head, generatedPrefixes) }
-
 var codexContextPrefixes = []string{
 	"<environment_context>",
 	"<user_instructions>",

@@ -14,8 +14,8 @@ func TestAPhraseCountsOnlyAtTheStart(t *testing.T) {
 		{StartsWithDecision, "patch rejected by user"},
 		{IsFileUnchanged, "File unchanged since last read."},
 		{IsFileUnchanged, "Wasted call — file unchanged"},
-		{LooksGenerated, "<command-name>/init</command-name>"},
-		{LooksGenerated, "# AGENTS.md instructions for /w"},
+		{IsLocalCommand, "<command-name>/model</command-name>"},
+		{IsSummary, "This session is being continued from a previous conversation that ran out of context."},
 		{IsCodexContext, "\n  <environment_context>"},
 		{IsCodexContext, "# AGENTS.md instructions for /w"},
 	} {

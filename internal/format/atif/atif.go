@@ -50,6 +50,10 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if len(index.Requests) == 0 {
 		index.Fixed = s.fixed
 	}
+	// Nothing resumes a trajectory, so only its last usage can be a copy's.
+	for n := range len(index.Requests) - 1 {
+		index.Requests[n].Rewritten = false
+	}
 	index.Encoder = s.encoder
 	return index, nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -128,9 +129,11 @@ func (s *scanner) apply(st *step) {
 		s.answer(st)
 		return
 	case "user":
-		s.add(st, st.message.Item(transcript.Prompt), false)
+		prompt := st.message.Item(transcript.Prompt)
+		prompt.Summary = wording.IsSummary(content.Head(st.message.First))
+		s.add(st, prompt, false)
 		if meta.Title == "" {
-			meta.Title = content.Title(st.message.First)
+			meta.Title = content.Title(st.message.Value)
 		}
 	case "system":
 		s.add(st, st.message.Item(transcript.Context), false)
@@ -159,12 +162,13 @@ func (s *scanner) answer(st *step) {
 		s.encoder.input = input
 		s.encoder.cached = cached
 		s.history.Request(transcript.Request{
-			Items:  start,
-			At:     st.timestamp.Time(),
-			Model:  cmp.Or(meta.Model, s.model),
-			Input:  input.value,
-			Cached: min(cached.value, input.value),
-			Output: st.metrics.Get("completion_tokens").Int(),
+			Items:     start,
+			At:        st.timestamp.Time(),
+			Model:     cmp.Or(meta.Model, s.model),
+			Input:     input.value,
+			Cached:    min(cached.value, input.value),
+			Output:    st.metrics.Get("completion_tokens").Int(),
+			Rewritten: cached.value == 0,
 		})
 	}
 	if size := st.reasoning.TextLen(); size > 0 {

@@ -115,6 +115,7 @@ func (t *tree) build(p path, findings *transcript.Findings) *history {
 			item := t.item(n, &n.packed[k])
 			switch {
 			case item.Kind == transcript.Thinking && position < stripped: // not sent
+				h.builder.WithholdThinking()
 			case item.Kind == transcript.Result && t.toolUses[n.packed[k].toolUse].called != t.histories:
 				n.orphan = true
 				findings.Add(transcript.Warning, "result-without-call", item.Line, "a tool result has no call; the client drops it")
@@ -151,6 +152,7 @@ func (t *tree) request(n *node, items int, before transcript.Request) transcript
 		Output:    max(u.output, last.output),
 		HourCache: u.hourCache || before.HourCache && !u.wrote,
 		Model:     t.labels.text[n.answer.model],
+		Rewritten: u.rewritten,
 	}
 }
 

@@ -20,9 +20,9 @@ func (s span) unpack() transcript.Span { return transcript.Span{Off: int64(s.off
 type packedItem struct {
 	span span
 	// display is the client's own rendering of a result, if it is its record's only one.
-	display          span
-	imageTokens      int64
-	bytes, reminders int32
+	display                    span
+	imageTokens                int64
+	bytes, reminders, replaced int32
 	// toolUse is, for a call or a result, its position in the file's toolUses.
 	toolUse int32
 	tool    symbol
@@ -53,6 +53,7 @@ func (f *file) packItems(r *record, text transcript.Kind) []packedItem {
 			imageTokens: item.ImageTokens,
 			bytes:       int32(item.Bytes),
 			reminders:   int32(item.Reminders),
+			replaced:    item.Replaced,
 			kind:        item.Kind,
 			keep:        item.Keep,
 			failed:      item.Failed,
@@ -93,6 +94,8 @@ func (f *file) item(n *node, p *packedItem) transcript.Item {
 		Keep:        p.keep,
 		Failed:      p.failed,
 		Unchanged:   p.unchanged,
+		Summary:     n.summary && p.kind == transcript.Prompt,
+		Replaced:    p.replaced,
 		Line:        int(n.line),
 		At:          n.at,
 		Tool:        f.labels.text[p.tool],

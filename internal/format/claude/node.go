@@ -13,7 +13,7 @@ type node struct {
 	// usage is one more than the position of the record's usage among its answer's, or 0.
 	usage int32
 
-	sidechain, progress, stripsThinking bool
+	sidechain, progress, stripsThinking, summary bool
 	// orphan is set once a history finds a result in it that has no call.
 	orphan bool
 	// superseded is set if a later record has the same uuid; the client keeps that one.
@@ -39,6 +39,7 @@ func (f *file) addNode(r *record, line int) {
 		sidechain:      r.sidechain,
 		progress:       r.kind.Is("progress"),
 		stripsThinking: r.stripsThinking,
+		summary:        r.summary,
 	}
 	text := transcript.Context
 	switch string(r.kind.Text()) {

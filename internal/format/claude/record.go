@@ -15,7 +15,7 @@ type record struct {
 	timestamp, dir, version, entrypoint  jsonspan.Value
 	sessionID, otherSessionID            jsonspan.Value
 	leaf, title, compaction, display     jsonspan.Value
-	messageID, model, text               jsonspan.Value
+	messageID, model, content, text      jsonspan.Value
 	sidechain, meta, summary, apiError   bool
 	explicit, stripsThinking             bool
 	usage                                usage
@@ -27,6 +27,8 @@ type usage struct {
 	input, cached, output int64
 	// wrote is set if the request wrote to a cache, and hourCache if to the one that lasts an hour.
 	wrote, hourCache bool
+	// rewritten is set if the usage looks as a copy writes it: four counts and nothing else, with no use of the cache.
+	rewritten bool
 }
 
 func (r *record) read(c *jsonspan.Cursor) {
@@ -104,7 +106,9 @@ func (r *record) readMessage(c *jsonspan.Cursor) {
 		case "model":
 			r.model = c.Value()
 		case "content":
+			start := c.Pos()
 			r.items, r.text = blocks.Append(r.items[:0], c)
+			r.content = c.Since(start)
 		case "usage":
 			r.usage = readUsage(c)
 		}
@@ -115,7 +119,9 @@ func (r *record) readMessage(c *jsonspan.Cursor) {
 func readUsage(c *jsonspan.Cursor) usage {
 	var u, last usage
 	start := c.Pos()
+	members := 0
 	for key := range c.Members() {
+		members++
 		switch string(key) {
 		case "input_tokens":
 			u.input = limits.Add(u.input, c.Value().Int())
@@ -147,6 +153,7 @@ func readUsage(c *jsonspan.Cursor) usage {
 		u.input = last.input
 		u.cached = last.cached
 	}
+	u.rewritten = members == 4 && !u.wrote && u.cached == 0
 	u.span = packSpan(c.Since(start).Span())
 	return u
 }

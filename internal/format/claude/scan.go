@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/format/jsonl"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
@@ -47,7 +48,7 @@ type file struct {
 	end        jsonl.End
 
 	// These can name the session. The client shows the first that is set.
-	agentName, customTitle, autoTitle, firstPrompt string
+	agentName, customTitle, autoTitle, firstPrompt, firstCommand string
 }
 
 var knownTypes = jsonl.Set(`user assistant attachment system progress summary ai-title custom-title tag
@@ -91,7 +92,7 @@ func scan(doc transcript.Doc) (*file, error) {
 	f.callIDs = nil
 	f.meta.Window = int64(f.window)
 	slices.Sort(f.recaps)
-	f.meta.Title = cmp.Or(f.agentName, f.customTitle, f.autoTitle, f.firstPrompt)
+	f.meta.Title = cmp.Or(f.agentName, f.customTitle, f.autoTitle, f.firstPrompt, f.firstCommand)
 	return f, lines.Err()
 }
 
@@ -128,9 +129,20 @@ func (f *file) describe(r *record) {
 			}
 		}
 	case "user":
-		if f.firstPrompt == "" && !r.meta && !r.summary {
-			f.firstPrompt = content.Title(r.text)
-		}
+		f.noteTitle(r)
+	}
+}
+
+// noteTitle keeps the first prompt that the person typed, and the first command in case there is none.
+func (f *file) noteTitle(r *record) {
+	if f.firstPrompt != "" || r.meta || r.summary || r.text.Raw == nil {
+		return
+	}
+	title := content.Title(r.content)
+	if wording.IsLocalCommand(content.Head(r.text)) {
+		f.firstCommand = cmp.Or(f.firstCommand, title)
+	} else {
+		f.firstPrompt = title
 	}
 }
 

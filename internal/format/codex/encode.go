@@ -25,6 +25,8 @@ type encoder struct {
 	// usage is the last count, from which the client takes the size of the context; output is its output tokens.
 	usage  transcript.Span
 	output int64
+	// liveUsage is the count of the live history's last request. After a rollback, that is an earlier one than usage.
+	liveUsage transcript.Span
 	// unlink and ordinals make a flattened fork stand alone.
 	unlink   []transcript.Patch
 	ordinals []transcript.Span
@@ -74,15 +76,28 @@ func (e *encoder) Encode(change transcript.Change) ([]transcript.Patch, error) {
 	if e.bom {
 		patches = append(patches, transcript.Patch{Span: transcript.Span{Len: int64(len(jsonl.BOM))}})
 	}
-	if tokens := change.Copy.Tokens; tokens > 0 && e.usage.Len > 0 {
-		const layout = `{"input_tokens":%d,"cached_input_tokens":0,"output_tokens":%d,"reasoning_output_tokens":0,"total_tokens":%d}`
-		patches = append(patches, transcript.Patch{Span: e.usage, Data: fmt.Appendf(nil, layout, tokens, e.output, limits.Add(tokens, e.output))})
-	}
+	patches = append(patches, e.usagePatches(change.Copy.Tokens)...)
 	if change.Summary == "" {
 		return patches, nil
 	}
 	appended, err := e.end.Append(e.summaryRecord(change))
 	return append(patches, appended), err
+}
+
+// usagePatches make the client, and a later reader of the copy, take the last request to have had this many tokens.
+func (e *encoder) usagePatches(tokens int64) []transcript.Patch {
+	if tokens == 0 || e.usage.Len == 0 {
+		return nil
+	}
+	patch := func(span transcript.Span, output int64) transcript.Patch {
+		const layout = `{"input_tokens":%d,"cached_input_tokens":0,"output_tokens":%d,"reasoning_output_tokens":0,"total_tokens":%d}`
+		return transcript.Patch{Span: span, Data: fmt.Appendf(nil, layout, tokens, output, limits.Add(tokens, output))}
+	}
+	patches := []transcript.Patch{patch(e.usage, e.output)}
+	if requests := e.index.Requests; len(requests) > 0 && e.liveUsage != e.usage {
+		patches = append(patches, patch(e.liveUsage, requests[len(requests)-1].Output))
+	}
+	return patches
 }
 
 // titleRecord gives a paginated session its title. Codex keeps the names of those in its own database, and

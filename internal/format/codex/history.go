@@ -11,6 +11,10 @@ import (
 type history struct {
 	items    []transcript.Item
 	requests []transcript.Request
+	// usages says where each request's usage is written.
+	usages []transcript.Span
+	// thinkingWithheld is set if a copy took the thinking out of the answer whose usage is still to come.
+	thinkingWithheld bool
 	// tools holds the tool of each call, by its id.
 	tools map[string]string
 	// prompts are the positions at which turns start.
@@ -35,6 +39,7 @@ func (h *history) add(item transcript.Item) bool {
 	switch item.Kind {
 	case transcript.Prompt:
 		h.awaitingUsage = -1
+		h.thinkingWithheld = false
 		h.open = map[string]bool{}
 		h.prompts = append(h.prompts, len(h.items))
 	case transcript.Call:
@@ -58,15 +63,23 @@ func (h *history) add(item transcript.Item) bool {
 
 // recordUsage gives usage to the answer that waits for it. Usage that is only repeated goes to the last
 // request instead: the client goes by the last count, and in a copy that is the corrected one.
-func (h *history) recordUsage(r transcript.Request, repeated bool) {
+func (h *history) recordUsage(r transcript.Request, usage transcript.Span, repeated bool) {
 	switch {
 	case repeated && len(h.requests) > 0:
-		h.requests[len(h.requests)-1].Input = r.Input
+		last := &h.requests[len(h.requests)-1]
+		if r.Input != last.Input {
+			last.Input = r.Input
+			last.Rewritten = r.Rewritten
+		}
+		h.usages[len(h.usages)-1] = usage
 	case !repeated && h.awaitingUsage >= 0:
 		r.Items = h.awaitingUsage
 		r.At = h.items[h.awaitingUsage].At
+		r.ThinkingWithheld = h.thinkingWithheld
 		h.requests = append(h.requests, r)
+		h.usages = append(h.usages, usage)
 		h.awaitingUsage = -1
+		h.thinkingWithheld = false
 	}
 }
 
@@ -86,6 +99,7 @@ func (h *history) rollBack(turns int64) []transcript.Item {
 	for len(h.requests) > 0 && h.requests[len(h.requests)-1].Items >= keep {
 		h.requests = h.requests[:len(h.requests)-1]
 	}
+	h.usages = h.usages[:len(h.requests)]
 	h.items = h.items[:keep]
 	h.awaitingUsage = -1
 	h.open = map[string]bool{}

@@ -31,8 +31,10 @@ type scanner struct {
 	// paginated files must number their records.
 	paginated bool
 	// sendLimit is the most bytes of one output that the client sends, or 0.
-	sendLimit  int64
+	sendLimit int64
+	// totalUsage is the last running total of the session's usage, and totalInput its input tokens.
 	totalUsage []byte
+	totalInput int64
 	// fixed is the fixed prompt of the first compacted history that had usage.
 	fixed int64
 }
@@ -59,6 +61,9 @@ func (s *scanner) scan() error {
 		if len(s.history.items) > maxHeldItems && !s.options.Past {
 			s.replaceHistory(s.history.truncate())
 		}
+	}
+	if usages := s.history.usages; len(usages) > 0 {
+		s.encoder.liveUsage = usages[len(usages)-1]
 	}
 	s.encoder.end = s.lines.End()
 	s.encoder.bom = s.lines.HasBOM
@@ -175,18 +180,23 @@ func (s *scanner) apply() {
 
 func (s *scanner) add(item transcript.Item, fields *respitem.Fields) {
 	if fields.Type.Is(emptyItemType) {
+		s.history.thinkingWithheld = true
 		return
 	}
 	meta := &s.index.Meta
 	item.Line = s.lines.Number
 	item.At = s.at
+	if item.Kind == transcript.Prompt && wording.IsSummary(content.Head(fields.Content.First)) {
+		item.Summary = true
+	}
 	switch {
 	case item.Kind == transcript.Result:
 		if limit := cmp.Or(4*s.record.sendLimit, s.sendLimit); limit > 0 {
 			item.Sent = min(item.Bytes, limit)
+			item.Replaced = int32(min(int64(item.Replaced), limit))
 		}
-	case item.Kind == transcript.Prompt && meta.Title == "":
-		meta.Title = content.Title(fields.Content.First)
+	case item.Kind == transcript.Prompt && !item.Summary && meta.Title == "":
+		meta.Title = content.Title(fields.Content.Value)
 	case item.Kind == transcript.Context && meta.Dir == "": // the flat layout names it nowhere else
 		meta.Dir = wording.CodexWorkingDir(fields.Content.First.Text())
 	}
@@ -233,40 +243,6 @@ func (s *scanner) applyEvent() {
 	s.encoder.displays[call] = append(s.encoder.displays[call], r.display...)
 }
 
-// readTokenCount reads the usage in a token_count event.
-func (s *scanner) readTokenCount(info jsonspan.Value) {
-	request := transcript.Request{Model: s.index.Meta.Model}
-	var total jsonspan.Value
-	c := info.Cursor()
-	for key := range c.Members() {
-		switch string(key) {
-		case "total_token_usage":
-			total = c.Value()
-		case "model_context_window":
-			s.index.Meta.Window = cmp.Or(c.Value().Int(), s.index.Meta.Window)
-		case "last_token_usage":
-			start := c.Pos()
-			for key := range c.Members() {
-				switch string(key) {
-				case "input_tokens":
-					request.Input = c.Value().Int()
-				case "cached_input_tokens":
-					request.Cached = c.Value().Int()
-				case "output_tokens":
-					request.Output = c.Value().Int()
-				}
-			}
-			s.encoder.usage = c.Since(start).Span()
-			s.encoder.output = request.Output
-		}
-	}
-	if request.Input > 0 {
-		repeated := total.Raw != nil && bytes.Equal(total.Raw, s.totalUsage)
-		s.history.recordUsage(request, repeated)
-		s.totalUsage = append(s.totalUsage[:0], total.Raw...)
-	}
-}
-
 // replaceHistory ends the history, and goes on with another.
 func (s *scanner) replaceHistory(next *history) {
 	if old := s.history; s.options.Past || s.fixed == 0 && len(old.requests) > 0 {
@@ -289,14 +265,21 @@ func (s *scanner) compact() {
 		c := r.replacement.Cursor()
 		for range c.Elements() {
 			if limits.PlanFits(0, len(s.history.items)) { // one more is enough to have it refused
-				s.add(respitem.Read(c))
+				item, fields := respitem.Read(c)
+				item.Summary = item.Kind == transcript.Prompt && isSummary(fields.Content.First, r.message)
+				s.add(item, fields)
 			}
 		}
 	} else {
 		for _, at := range old.newestPrompts() {
 			s.history.add(old.items[at])
 		}
-		s.history.add(transcript.Item{Kind: transcript.Prompt, Line: s.lines.Number, At: s.at, Span: r.message.Span(), Bytes: r.message.TextLen()})
+		s.history.add(transcript.Item{Kind: transcript.Prompt, Summary: true, Line: s.lines.Number, At: s.at, Span: r.message.Span(), Bytes: r.message.TextLen()})
 	}
 	s.history.awaitingUsage = -1
+}
+
+// isSummary tells a compaction's summary from the person's prompts that are kept beside it. message is the compaction's own.
+func isSummary(text, message jsonspan.Value) bool {
+	return message.TextLen() > 0 && bytes.HasSuffix(text.Text(), message.Text())
 }
