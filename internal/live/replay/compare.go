@@ -61,7 +61,7 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy) (Comparison
 		if err != nil {
 			return Comparison{}, nil, err
 		}
-		if *way.figures, err = outcome.figures(); err != nil {
+		if *way.figures, err = outcome.Figures(); err != nil {
 			return Comparison{}, nil, err
 		}
 		c.Requests = len(outcome.Requests)
@@ -79,7 +79,8 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy) (Comparison
 	return c, cuts, nil
 }
 
-func (o *Outcome) figures() (Figures, error) {
+// Figures sums up the outcome, net of its blind edits.
+func (o *Outcome) Figures() (Figures, error) {
 	recall, err := o.Recall()
 	if err != nil {
 		return Figures{}, err

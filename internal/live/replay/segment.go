@@ -82,12 +82,14 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, models
 		if n > 0 {
 			now.recapAt = lastBetween(t.Recaps, last.live.At, now.live.At)
 		}
-		if !estimated && plan.Fell(last.Input, rec.Input) {
+		if !estimated && !rec.Rewritten && plan.Fell(last.Input, rec.Input) {
 			before := transcript.Segment{Items: history.Items, Requests: recorded[:n]}
 			estimated = true
 			rate = plan.MeasureRate(&before)
 			estimate = limits.Add(recorded[0].Input, rate.Items(history.Items[s.requests[0].Items:last.Items]))
-			r.notice(usageFell)
+			if rec.Removed == 0 && history.LastRewritten() < n { // otherwise a cut of our own explains it
+				r.notice(usageFell)
+			}
 		}
 		if estimated {
 			estimate = limits.Add(estimate, rate.Items(added))
