@@ -122,7 +122,8 @@ func (c *cutOutputs) sortByCall(t *engine.Transcript, class int64) error {
 	return nil
 }
 
-var showCommand = regexp.MustCompile(`gobstopper(\.exe)? +show +\\?["']?[0-9a-f]{6}`)
+// showCommand lets flags, such as --grep and its text, come before the ref.
+var showCommand = regexp.MustCompile(`gobstopper(\.exe)? +show +(-.*? )?\\?["']?[0-9a-f]{6}`)
 
 // shows reports whether a call asks gobstopper for an output, in a shell or through MCP.
 func shows(tool string, input []byte) bool {
