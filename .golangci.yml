@@ -241,6 +241,7 @@ linters:
           allow:
             - $gostd
             - github.com/gobstopper/gobstopper/internal/admit$
+            - github.com/gobstopper/gobstopper/internal/admit/callinput
             - github.com/gobstopper/gobstopper/internal/archive
             - github.com/gobstopper/gobstopper/internal/client/wording
             - github.com/gobstopper/gobstopper/internal/content
