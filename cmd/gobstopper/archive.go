@@ -47,7 +47,7 @@ func withCheckHint(err error) error {
 
 // findSession finds the session that a command line names in the archive, where it may outlive its file.
 func findSession(cmd *cobra.Command, store *archive.Archive, name string) (*archive.Session, error) {
-	name, err := resolveLatest(cmd.Context(), store, name)
+	name, err := resolveLatest(cmd.Context(), store, name, true) // what is to be erased is not looked for in other folders
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -56,7 +57,7 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 		return nil, err
 	}
 	defer release()
-	name, err = resolveLatest(ctx, store, name)
+	name, err = resolveLatest(ctx, store, name, false)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,8 @@ func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out stri
 }
 
 // resolveLatest turns the name "latest" into the id of this directory's last snapshot.
-func resolveLatest(ctx context.Context, store *archive.Archive, name string) (string, error) {
+// With exactDir, the session must have begun in this very directory.
+func resolveLatest(ctx context.Context, store *archive.Archive, name string, exactDir bool) (string, error) {
 	if name != "latest" {
 		return name, nil
 	}
@@ -79,8 +81,15 @@ func resolveLatest(ctx context.Context, store *archive.Archive, name string) (st
 	if err != nil {
 		return "", err
 	}
-	for _, s := range snapshots {
-		if !s.Subagent && session.SameDir(s.Dir, ".") {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	locate := func(s archive.Snapshot) session.Location {
+		return session.Location{Client: s.Client, Path: s.Path, Dir: s.Dir, Secondary: s.Subagent}
+	}
+	for s := range session.Nearest(dir, snapshots, locate) {
+		if !s.Subagent && (!exactDir || session.SameDir(s.Dir, dir)) {
 			return s.ID, nil
 		}
 	}

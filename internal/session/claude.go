@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -27,13 +28,49 @@ func (claudeClient) name() string                   { return "claude" }
 func (claudeClient) format() recogniser             { return claude.Format{} }
 func (claudeClient) register(transcript.Copy) error { return nil } // the title is in the file, and there is no index
 
+// find leaves out a stub, such as a title alone, that has the id of a session in another folder.
+// Claude Code may leave one behind when it moves a session.
 func (c claudeClient) find() ([]Entry, error) {
-	return findFiles(c.name(), filepath.Join(c.dir, "projects"), 2, func(name string) string {
+	entries, err := findFiles(c.name(), filepath.Join(c.dir, "projects"), 2, func(name string) string {
 		if id, ok := strings.CutSuffix(name, ".jsonl"); ok && uuid.Validate(id) == nil {
 			return id
 		}
 		return ""
 	})
+	largest := make(map[string]int64, len(entries))
+	for _, e := range entries {
+		largest[e.ID] = max(largest[e.ID], e.Size)
+	}
+	return slices.DeleteFunc(entries, func(e Entry) bool { return e.Size < largest[e.ID] && c.isStub(e) }), err
+}
+
+// isStub reports whether a file is known to hold no message.
+func (c claudeClient) isStub(e Entry) bool {
+	if e.Empty() {
+		return true
+	}
+	f, err := openFile(e.Path)
+	if err != nil {
+		return false
+	}
+	defer f.close()
+	index, err := c.format().Index(f.doc, transcript.Options{})
+	return err == nil && !hasMessages(index)
+}
+
+// movedTo reads the note that Claude Code writes, and keeps near the file's end, when it enters or leaves a worktree.
+func (claudeClient) movedTo(doc transcript.Doc) string {
+	const reach = 256 << 10
+	return lastRecord(doc, "relocated", reach).Get("relocatedCwd").String()
+}
+
+// worktreeOwner is the repository in which Claude Code made the worktree dir, or "" if dir is no such worktree.
+func worktreeOwner(dir string) string {
+	owner, _, found := strings.Cut(dir, filepath.FromSlash("/.claude/worktrees/"))
+	if !found {
+		return ""
+	}
+	return owner
 }
 
 // sideFiles lists the folder named after the session, which holds large outputs and subagents' transcripts.
@@ -127,6 +164,12 @@ func projectFolder(dir string) string {
 		return string(name)
 	}
 	return string(name[:longest]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+}
+
+// projectFolders are the names for a directory as it is given, and without its links.
+func projectFolders(dir string) []string {
+	resolved, _ := filepath.EvalSymlinks(dir) // one that is gone has only its given name
+	return []string{projectFolder(dir), projectFolder(cmp.Or(resolved, dir))}
 }
 
 // resume names no model. Claude Code goes back to the session's by itself, and with its window:

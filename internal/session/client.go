@@ -33,6 +33,8 @@ type client interface {
 	format() recogniser
 	// find lists the client's sessions without opening them.
 	find() ([]Entry, error)
+	// movedTo is the directory that the end of a session's file names as its own, or "".
+	movedTo(doc transcript.Doc) string
 	sideFiles(path string) ([]transcript.SideFile, error)
 	running(s *Session) bool
 	// place returns a fresh id for a copy, and the path at which the client will find it, or "" if it would find none.

@@ -35,6 +35,12 @@ func (c codexClient) find() ([]Entry, error) {
 	return slices.DeleteFunc(entries, func(e Entry) bool { return parseRollout(filepath.Base(e.Path)).rewind != newest[e.ID] }), err
 }
 
+// movedTo is the directory of the last turn, by which `codex resume` offers a session.
+func (codexClient) movedTo(doc transcript.Doc) string {
+	const longestTurn = 4 << 20
+	return lastRecord(doc, "turn_context", longestTurn).Get("payload").Get("cwd").String()
+}
+
 // rollouts lists the files for whose names idOf gives an id.
 func (c codexClient) rollouts(idOf func(name string) string) ([]Entry, error) {
 	current, err := findFiles(c.name(), filepath.Join(c.dir, "sessions"), 4, idOf)

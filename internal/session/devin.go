@@ -34,6 +34,7 @@ func (atifClient) name() string                                    { return "ati
 func (atifClient) format() recogniser                              { return atif.Format{} }
 func (atifClient) find() ([]Entry, error)                          { return nil, nil }
 func (atifClient) sideFiles(string) ([]transcript.SideFile, error) { return nil, nil }
+func (atifClient) movedTo(transcript.Doc) string                   { return "" }
 func (atifClient) running(*Session) bool                           { return false }
 func (atifClient) register(transcript.Copy) error                  { return nil }
 func (atifClient) resume(*Session, string, string) []string        { return nil }

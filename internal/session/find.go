@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
-	"github.com/gobstopper/gobstopper/internal/format/atif"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -82,7 +81,7 @@ func findFiles(client, dir string, depth int, idOf func(name string) string) ([]
 var ErrNotFound = errors.New("no such file or session")
 
 // Resolve finds the session that a name stands for: a path, an id, a unique
-// prefix of an id, or "latest", the newest session of the directory dir.
+// prefix of an id, or "latest", the newest of the sessions that are [Nearest] to the directory dir.
 func (h Homes) Resolve(name, dir string) (Entry, error) {
 	if info, err := os.Stat(name); err == nil && (!info.IsDir() || strings.ContainsAny(name, `/\`)) {
 		return Entry{Path: fileio.Absolute(name), Size: info.Size(), Modified: info.ModTime()}, nil
@@ -94,8 +93,8 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 	}
 	entries, findErr := h.Find()
 	if name == "latest" {
-		for _, entry := range entries {
-			if meta, err := h.Peek(entry); err == nil && !meta.Subagent && SameDir(meta.Dir, dir) {
+		for entry := range Nearest(dir, entries, h.Locate) {
+			if !h.Locate(entry).Secondary {
 				return entry, nil
 			}
 		}
@@ -111,6 +110,12 @@ func (h Homes) Resolve(name, dir string) (Entry, error) {
 	case 1:
 		return entries[0], nil
 	}
+	// Of several files with one id, a client opens the one in its own directory.
+	if !slices.ContainsFunc(entries, func(e Entry) bool { return e.ID != entries[0].ID }) {
+		if near := slices.Collect(Nearest(dir, entries, h.Locate)); len(near) == 1 {
+			return near[0], nil
+		}
+	}
 	return Entry{}, ambiguous(name, entries)
 }
 
@@ -125,39 +130,4 @@ func ambiguous(name string, matches []Entry) error {
 		fmt.Fprintf(&text, "\n  and %d older ones", len(matches)-listed)
 	}
 	return errors.New(text.String())
-}
-
-// Peek reads only as much of a session as it takes to learn its id and directory.
-func (h Homes) Peek(entry Entry) (transcript.Meta, error) {
-	if entry.listed != nil {
-		return *entry.listed, nil
-	}
-	f, c, err := h.open(entry.Path)
-	if err != nil {
-		return transcript.Meta{}, err
-	}
-	defer f.close()
-	size := int64(32 << 10)
-	if c.format() == (atif.Format{}) { // part of one JSON document can't be read
-		size = f.doc.Size
-	}
-	for ; ; size *= 16 {
-		index, err := c.format().Index(f.doc.Slice(transcript.Span{Len: min(size, f.doc.Size)}), transcript.Options{})
-		if err != nil {
-			return transcript.Meta{}, err
-		}
-		if index.Meta.Dir != "" || size >= f.doc.Size {
-			return index.Meta, nil
-		}
-	}
-}
-
-// SameDir reports whether two paths name one directory, through links or not.
-func SameDir(a, b string) bool {
-	if a == "" || b == "" || a == b {
-		return a != "" && a == b
-	}
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -75,8 +75,8 @@ func (s *Session) pickParent(h Homes, id string, candidates []Entry) (Entry, tra
 		if entry.ID != id || entry.Path == s.Path {
 			continue
 		}
-		if meta, err := h.Peek(entry); err == nil && cmp.Or(baseID(filepath.Base(entry.Path)), meta.ID) == id {
-			return entry, meta, true
+		if glimpse, err := h.Peek(entry); err == nil && cmp.Or(baseID(filepath.Base(entry.Path)), glimpse.ID) == id {
+			return entry, glimpse.Meta, true
 		}
 	}
 	return Entry{}, transcript.Meta{}, false

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -69,7 +70,5 @@ func (e Entry) MayBeOf(dir string) bool {
 	if e.Client != (claudeClient{}).name() {
 		return true
 	}
-	resolved, _ := filepath.EvalSymlinks(dir)
-	folder := filepath.Base(filepath.Dir(e.Path))
-	return folder == projectFolder(dir) || folder == projectFolder(resolved)
+	return slices.Contains(projectFolders(dir), filepath.Base(filepath.Dir(e.Path)))
 }

@@ -107,12 +107,14 @@ func (s *Session) Warnings() []string {
 	return notices
 }
 
-// Dir is the directory in which the session ran, or "" if it is unknown or not on this machine.
+// Dir is the directory in which the session last ran, or "" if it is unknown or not on this machine.
 func (s *Session) Dir() string {
-	if info, err := os.Stat(s.Meta.Dir); err != nil || !info.IsDir() {
-		return ""
+	for _, dir := range []string{s.client.movedTo(s.Doc), s.Meta.Dir} {
+		if info, err := os.Stat(dir); err == nil && info.IsDir() {
+			return dir
+		}
 	}
-	return s.Meta.Dir
+	return ""
 }
 
 // Resume is the command that opens this very session, or nil if there is none.

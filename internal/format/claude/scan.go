@@ -53,7 +53,7 @@ type file struct {
 
 var knownTypes = jsonl.Set(`user assistant attachment system progress summary ai-title custom-title tag
 	agent-name agent-color agent-setting last-prompt queue-operation mode permission-mode atis-latch tools-used
-	cost-state pr-link bridge-session worktree-state file-history-snapshot file-history-delta
+	cost-state pr-link bridge-session worktree-state relocated file-history-snapshot file-history-delta
 	attribution-snapshot api-request api-request-shape api-request-blob`)
 
 func scan(doc transcript.Doc) (*file, error) {

@@ -18,7 +18,7 @@ import (
 
 // Query says which sessions to list.
 type Query struct {
-	// Dir keeps only the sessions of this directory. Empty means every directory.
+	// Dir keeps only the sessions that are [session.Nearest] to this directory. Empty means every directory.
 	Dir string
 	// Visible, unless it is nil, keeps only the sessions of the directories for which it holds. An unknown directory is "".
 	Visible func(dir string) bool
@@ -113,16 +113,11 @@ func List(ctx context.Context, homes session.Homes, q Query) (*Listing, error) {
 }
 
 func (q Query) choose(rows []*row) (chosen []*row, omitted Omitted) {
-	here := map[string]bool{}
-	belongs := func(r *row) bool {
-		if r.Dir == "" {
-			return r.MayBeOf(q.Dir)
-		}
-		if _, known := here[r.Dir]; !known {
-			here[r.Dir] = session.SameDir(r.Dir, q.Dir)
-		}
-		return here[r.Dir]
+	here := map[*row]bool{}
+	for r := range session.Nearest(q.Dir, rows, func(r *row) session.Location { return r.Location }) {
+		here[r] = true
 	}
+	belongs := func(r *row) bool { return here[r] || r.Dir == "" && r.MayBeOf(q.Dir) }
 	for _, r := range rows {
 		switch {
 		case q.Dir != "" && !belongs(r), q.Visible != nil && !q.Visible(r.Dir):

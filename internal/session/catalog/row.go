@@ -31,8 +31,9 @@ type row struct {
 type cacheEntry struct {
 	Contents
 	// Refusal says why apply would refuse the plan, if it would.
-	Refusal string
-	// Peeked is set once Dir and Subagent are known.
+	Refusal  string
+	Location session.Location
+	// Peeked is set once Dir, Subagent and Location are known.
 	Peeked bool
 	// Settings is the key of the settings under which the rest was worked out, or "" if it was not.
 	Settings string
@@ -48,6 +49,7 @@ func (r *row) peek(homes session.Homes) {
 		r.err = err
 		return
 	}
+	r.Location = meta.Location
 	r.Dir = meta.Dir
 	r.Subagent = meta.Subagent
 	r.dirty = !r.Peeked
