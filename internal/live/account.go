@@ -2,6 +2,7 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
@@ -57,4 +58,24 @@ func (e *Editor) ChargeUnread(from Caller, at time.Time, billing Billing, bill t
 func (e *Editor) account(name archive.Conversation, at time.Time, request savings.Request) {
 	e.ledger.Add(name, at, request.Account())
 	e.conversations.saveSoon()
+}
+
+// parentState is the planner's state in the other conversation that made the history's newest marker, as for a fork.
+// It knows what that cut really took out. It is nil if there is none.
+func (e *requestEdit) parentState(ctx context.Context) *plan.State {
+	marked := e.history.marked
+	if len(marked) == 0 {
+		return nil
+	}
+	name := marked[len(marked)-1].cut.Conversation
+	if name == e.conversation.name {
+		return nil
+	}
+	editor := e.conversation.editor
+	parent := editor.conversations.find(name)
+	if parent == nil {
+		parent = editor.newConversation(name)
+	}
+	state := parent.current(ctx)
+	return &state.Planner
 }

@@ -60,6 +60,13 @@ func (cache *conversationCache) release(c *Conversation) {
 	}
 }
 
+// find returns a conversation if it is in memory, and otherwise nil.
+func (cache *conversationCache) find(name archive.Conversation) *Conversation {
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	return cache.byName[name]
+}
+
 func (cache *conversationCache) all() []*Conversation {
 	cache.mu.Lock()
 	defer cache.mu.Unlock()

@@ -25,8 +25,12 @@ func (e *requestEdit) decide(ctx, storeCtx context.Context) error {
 	if len(h.edits.Earlier) > 0 || e.state.SummariesReplaced > 0 {
 		fetches = h.fetches(unseen, refetches)
 	}
+	var parent *plan.State
+	if unseen == 0 {
+		parent = e.parentState(storeCtx)
+	}
 	content := h.cutter.Content()
-	e.decision = plan.Live(h.planned, policy, &e.state.Planner, info, plan.Evidence{Refetches: refetches, Fetches: fetches, Content: content})
+	e.decision = plan.Live(h.planned, policy, &e.state.Planner, info, plan.Evidence{Refetches: refetches, Fetches: fetches, Parent: parent, Content: content})
 	if content.Err != nil {
 		return content.Err
 	}

@@ -27,6 +27,8 @@ type Evidence struct {
 	// Refetches are those among the items from [State.Unseen] on.
 	Refetches []Refetch
 	Fetches   Fetches
+	// Parent, unless nil, is the state of the conversation in which the earlier cuts of a history that is new here were made.
+	Parent *State
 	// Content may be nil, which leaves the order to age and counts every outline at its allowance.
 	Content Content
 }
@@ -116,6 +118,11 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 	d.receipt = Receipt{
 		before: before, after: t, own: own, answered: h.whole.minus(h.opening),
 		unanswered: h.unanswered, prompted: h.prompted, cut: h.cut, fetches: evidence.Fetches, pricing: request.Pricing,
+		relative: before.Uncut,
+	}
+	if before.At.IsZero() && evidence.Parent != nil {
+		relative, _ := evidence.Parent.thread(h)
+		d.receipt.relative = relative.Uncut
 	}
 	return d
 }

@@ -105,6 +105,8 @@ type Receipt struct {
 	cut, made size
 	fetches   Fetches
 	pricing   ModelPricing
+	// relative is what has been measured of the history's cuts, in it or in one that shares them.
+	relative uncut
 }
 
 // Record notes that the provider accepted a request. A request that was refused, or that only counted tokens,

@@ -71,11 +71,16 @@ func (r *Receipt) compare(outcome Outcome) (Baseline, uncut) {
 	return b, c.is
 }
 
-// begin starts to follow a history. What its cuts keep out can then only be estimated.
+// begin starts to follow a history. What its cuts keep out is as a relative has measured it, or else estimated.
 func (c *comparison) begin() {
 	c.is = uncut{Cut: c.cut, Surplus: c.fetches.size().tokens(c.rate), Fetching: c.fetches.Only}
+	earlier := c.cut.minus(c.made)
+	if measured := c.relative.Measured.tokens(c.rate); measured > 0 {
+		c.is.Measured = earlier
+		c.is.MeasuredTokens = int64(float64(c.relative.MeasuredTokens) * float64(earlier.tokens(c.rate)) / float64(measured))
+	}
 	c.was = c.is
-	c.was.Cut = c.cut.minus(c.made)
+	c.was.Cut = earlier
 	c.sentBefore = limits.Sub(limits.Add(c.sent, c.made.tokens(c.rate)), c.unanswered.tokens(c.rate))
 }
 
