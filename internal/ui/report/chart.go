@@ -2,30 +2,31 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/live/replay"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
+	"github.com/gobstopper/gobstopper/internal/ui/webpage"
 )
 
-// chart is the timeline as geometry. Every position is a percentage of the plot, from its top left.
-// Each request takes an equal step, so that a night's pause takes no room.
+// chart is the timeline as geometry. Each request takes an equal step, so that a night's pause takes no room.
 type chart struct {
+	webpage.Chart
 	// Recorded and Auto are the points of two stepped lines.
 	Recorded, Auto string
-	Levels, Times  []mark
-	Compactions    []mark
-	Cuts           []mark
+	// Compactions are positions across the plot.
+	Compactions []float64
+	Cuts        []cutMark
 	// Window is set if the window is low enough to be in the plot.
-	Window *mark
-	// Readouts describe each request, for the pointer.
-	Readouts []string
+	Window *webpage.Level
 }
 
-type mark struct {
-	X, Y  float64
-	Label string
+// cutMark is a cut's circle in the plot, and its line in the list of cuts.
+type cutMark struct {
+	X, Y             float64
+	Request          int
+	When, Sizes, Why string
 }
 
 func (r *Report) chart() *chart {
@@ -33,19 +34,17 @@ func (r *Report) chart() *chart {
 	if len(requests) == 0 {
 		return nil
 	}
-	highest := r.Timeline.Recorded.Peak
-	if r.Window/3*2 < highest {
-		highest = max(highest, r.Window)
-	}
-	step, top := axis(highest)
-	x := func(i int) float64 { return round(100 * float64(i) / float64(len(requests))) }
-	y := func(tokens int64) float64 { return round(100 - 100*float64(tokens)/top) }
-	c := &chart{Times: timeMarks(requests, x)}
-	for level := 0.0; level <= top; level += step {
-		c.Levels = append(c.Levels, mark{Y: round(100 - 100*level/top), Label: termtext.Count(int64(level))})
-	}
+	axis := webpage.NewAxis(0, float64(r.chartHeight()), 1)
+	x := func(i int) float64 { return webpage.Percent(float64(i), float64(len(requests))) }
+	y := func(tokens int64) float64 { return axis.Y(float64(tokens)) }
+	c := &chart{Chart: webpage.Chart{
+		Label:   "Tokens in each request",
+		Caption: r.Timeline.caption(),
+		Levels:  axis.Levels(func(tokens float64) string { return termtext.Count(int64(tokens)) }),
+		Ticks:   timeTicks(requests, x),
+	}}
 	if r.Window > 0 && y(r.Window) >= 0 {
-		c.Window = &mark{Y: y(r.Window), Label: termtext.Count(r.Window) + " window"}
+		c.Window = &webpage.Level{Y: y(r.Window), Label: termtext.Count(r.Window) + " window"}
 	}
 	var recorded, auto strings.Builder
 	for i, request := range requests {
@@ -53,62 +52,83 @@ func (r *Report) chart() *chart {
 		fmt.Fprintf(&auto, "%g,%[3]g %[2]g,%[3]g ", x(i), x(i+1), y(request.Auto))
 		c.Readouts = append(c.Readouts, readout(i, request))
 		if request.Compacted {
-			c.Compactions = append(c.Compactions, mark{X: x(i)})
+			c.Compactions = append(c.Compactions, x(i))
 		}
-	}
-	if r.Timeline.EndsCompacted {
-		c.Compactions = append(c.Compactions, mark{X: x(len(requests))})
-	}
-	for _, cut := range r.Timeline.Cuts {
-		c.Cuts = append(c.Cuts, mark{X: x(cut.Request), Y: y(cut.Before)})
-		c.Readouts[cut.Request] += " · " + termtext.Plural(len(cut.Calls), "result") + " cut"
 	}
 	c.Recorded = recorded.String()
 	c.Auto = auto.String()
+	if r.Timeline.EndsCompacted {
+		c.Compactions = append(c.Compactions, x(len(requests)))
+	}
+	for n, cut := range r.Timeline.Cuts {
+		mark := newCutMark(cut, x(cut.Request), y(cut.Before))
+		c.Cuts = append(c.Cuts, mark)
+		c.Readouts[cut.Request] += fmt.Sprintf(" · cut %d: %s, %s", n+1, mark.Sizes, mark.Why)
+	}
 	return c
 }
 
-func round(position float64) float64 { return math.Round(position*1000) / 1000 }
-
-// axis returns a round step, and the first multiple of it that holds highest, in five steps at most.
-func axis(highest int64) (step, top float64) {
-	const steps = 5
-	size := float64(max(highest, steps))
-	unit := math.Pow(10, math.Floor(math.Log10(size/steps)))
-	for _, multiple := range []float64{1, 2, 5, 10} {
-		step = multiple * unit
-		if step*steps >= size {
-			break
-		}
+// chartHeight is the largest size that the plot must hold. That includes the window, once a request has come near it.
+func (r *Report) chartHeight() int64 {
+	var highest int64
+	for _, request := range r.Timeline.Requests {
+		highest = max(highest, request.Recorded, request.Auto)
 	}
-	return step, math.Ceil(size/step) * step
+	if r.Window/3*2 < highest {
+		return max(highest, r.Window)
+	}
+	return highest
+}
+
+func (t *Timeline) caption() string {
+	text := t.history() + ". Times are UTC. Point, tap or use ← → to read a request"
+	if len(t.Cuts) > 0 {
+		text += "; Page Up and Page Down go from cut to cut"
+	}
+	return text + "."
+}
+
+func newCutMark(cut replay.Cut, x, y float64) cutMark {
+	return cutMark{
+		X: x, Y: y, Request: cut.Request,
+		When:  when(cut.Request, cut.At),
+		Sizes: termtext.Count(cut.Before) + " → " + termtext.Count(cut.After),
+		Why:   termtext.Plural(len(cut.Calls), "result") + ": " + termtext.Line(cut.Reason),
+	}
 }
 
 const clock = "15:04"
 
-// timeMarks labels a few requests with their time, and with their day if there is more than one.
-func timeMarks(requests []Request, x func(int) float64) []mark {
-	layout := clock
-	if requests[0].At.Format(time.DateOnly) != requests[len(requests)-1].At.Format(time.DateOnly) {
-		layout = "Jan 2 " + clock
-	}
-	marks := make([]mark, min(6, len(requests)))
-	for n := range marks {
-		i := n * len(requests) / len(marks)
-		marks[n] = mark{X: x(i), Label: requests[i].At.Format(layout)}
-		if requests[i].At.IsZero() {
-			marks[n].Label = fmt.Sprint("#", i+1)
+// timeTicks labels a few requests with their time, and with their day if there is more than one.
+func timeTicks(requests []Request, x func(int) float64) []webpage.Tick {
+	day := func(request Request) string { return request.At.UTC().Format(time.DateOnly) }
+	severalDays := day(requests[0]) != day(requests[len(requests)-1])
+	var ticks []webpage.Tick
+	for _, i := range webpage.TickSteps(len(requests)) {
+		at := requests[i].At.UTC()
+		tick := webpage.Tick{X: x(i), Label: at.Format(clock)}
+		switch {
+		case at.IsZero():
+			tick.Label = fmt.Sprint("#", i+1)
+		case severalDays:
+			tick.Second = at.Format("Jan 2")
 		}
+		ticks = append(ticks, tick)
 	}
-	return marks
+	return ticks
+}
+
+// when names the request at position i, with its time if that was recorded.
+func when(i int, at time.Time) string {
+	text := fmt.Sprint("Request ", i+1)
+	if !at.IsZero() {
+		text += " · " + at.UTC().Format(time.DateOnly+" "+clock)
+	}
+	return text
 }
 
 func readout(i int, request Request) string {
-	text := fmt.Sprint("Request ", i+1)
-	if !request.At.IsZero() {
-		text += " · " + request.At.Format(time.DateOnly+" "+clock)
-	}
-	text += " · recorded " + termtext.Count(request.Recorded) + " · auto " + termtext.Count(request.Auto)
+	text := when(i, request.At) + " · recorded " + termtext.Count(request.Recorded) + " · auto " + termtext.Count(request.Auto)
 	if request.Compacted {
 		text += " · after a compaction"
 	}

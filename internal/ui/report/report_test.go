@@ -117,7 +117,7 @@ func TestACompactionAfterTheLastRequestIsMarked(t *testing.T) {
 	summary := bytes.Index(data, []byte(sample.CompactSummary))
 	data = data[:summary+bytes.IndexByte(data[summary:], '\n')+1]
 	r := analyseFile(t, data, plan.Default())
-	if got := r.chart().Compactions; !slices.Equal(got, []mark{{X: 100}}) || r.Timeline.history() != "4 requests, 1 compaction by the client" {
+	if got := r.chart().Compactions; !slices.Equal(got, []float64{100}) || r.Timeline.history() != "4 requests, 1 compaction by the client" {
 		t.Errorf("%s, marked at %v", r.Timeline.history(), got)
 	}
 }
