@@ -4,6 +4,7 @@ import (
 	_ "embed" // the page's own files
 	"html/template"
 	"io"
+	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/ui/webpage"
@@ -51,7 +52,12 @@ func (r *Report) WriteHTML(w io.Writer) error {
 		"percent": percent,
 		"change":  change,
 		"width":   func(part, whole int64) float64 { return webpage.Percent(fraction(part, whole), 1) },
+		"folder":  folder,
+		"file":    func(path string) string { return strings.TrimPrefix(path, folder(path)) },
 		"minus":   func(a, b int64) int64 { return a - b },
 	}
 	return webpage.Page{Template: pageHTML, Funcs: funcs, Style: pageCSS, Scripts: []string{resultsJS}}.Write(w, p)
 }
+
+// folder is a path up to its file's name, with the last separator.
+func folder(path string) string { return path[:strings.LastIndexAny(path, `/\`)+1] }

@@ -12,7 +12,7 @@ class Chart {
    * @param {HTMLElement} slider takes the focus and the events
    * @param {Element} plot
    * @param {Element} pointer highlights the step
-   * @param {Element} caption
+   * @param {HTMLElement} caption
    * @param {string[]} readouts one for each step
    */
   constructor(slider, plot, pointer, caption, readouts) {
@@ -123,6 +123,7 @@ class Chart {
     this.pointer.setAttribute("x", `${(step ?? 0) * width}%`);
     this.pointer.setAttribute("width", `${width}%`);
     this.pointer.setAttribute("visibility", step === null ? "hidden" : "visible");
+    this.caption.style.minHeight = `${this.caption.offsetHeight}px`; // if it shrank, what is below would move from under a click
     this.caption.textContent = step === null ? this.restingCaption : this.readouts[step];
     this.caption.classList.toggle("shown", step !== null);
     for (const mark of this.marks) mark.element.classList.toggle("shown", mark.step === step);
