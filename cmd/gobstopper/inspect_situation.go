@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -53,13 +51,4 @@ func (a *app) liveSetup(name string, assumed config.Settings) *report.LiveSetup 
 	assumed.Judge = standing.Judge
 	live.Settings = config.Difference(name, standing, assumed)
 	return live
-}
-
-// underHome writes the user's home as ~, since a page may be sent to others.
-func underHome(path string) string {
-	home, err := os.UserHomeDir()
-	if rest, inside := strings.CutPrefix(path, home+string(filepath.Separator)); err == nil && inside {
-		return filepath.Join("~", rest)
-	}
-	return path
 }

@@ -3,6 +3,9 @@ package main
 import (
 	"bufio"
 	"io"
+	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
 )
@@ -22,4 +25,13 @@ func writePage(path string, write func(io.Writer) error) error {
 		return err
 	}
 	return draft.Commit()
+}
+
+// underHome writes the user's home as ~, since a page may be sent to others.
+func underHome(path string) string {
+	home, err := os.UserHomeDir()
+	if rest, inside := strings.CutPrefix(path, home+string(filepath.Separator)); err == nil && inside {
+		return filepath.Join("~", rest)
+	}
+	return path
 }
