@@ -29,12 +29,13 @@ func (a *app) savingsCommand() *cobra.Command {
 		Use:     "savings",
 		Short:   "Show what the proxied requests cost, and what the cuts saved net",
 		Long:    "Gives the total, the days and the sessions, in dollars.\n\n" + strings.Join(termtext.Wrap(savingsreport.Method, 110), "\n"),
-		Example: "gobstopper savings\n\n# The last week\ngobstopper savings --since 7d",
+		Example: "gobstopper savings\n\n# The last week\ngobstopper savings --since 7d\n\n# With a chart, in one file for a browser\ngobstopper savings --html savings.html",
 		Args:    cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(cmd)
 	since := cmd.Flags().String("since", "", "nothing before this date (2026-03-02) or `age` (36h, 30d)")
-	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every day and session, not just the newest %d, as --json always does", savingsRows))
+	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every day and session, not just the newest %d, as --json and --html always do", savingsRows))
+	page := addOutputFlag(cmd, "html", "write a self-contained web page to this new file")
 	var sources config.Sources
 	cmd.Flags().StringVar(&sources.Config, "config", "", "read the prices from this `file` of settings, as the proxy's --config does")
 	offerHomeFlags(cmd, a.allHomes()...)
@@ -52,11 +53,21 @@ func (a *app) savingsCommand() *cobra.Command {
 			return err
 		}
 		a.addTitles(report.Sessions)
-		if *asJSON {
+		steps := savingsreport.NextSteps(report, underHome(sources.File()))
+		if *page != "" {
+			if err := writePage(*page, savingsreport.Page{Report: report, Steps: steps}.WriteHTML); err != nil {
+				return err
+			}
+			notice(cmd, "Wrote %s. It holds the sessions' titles and ids, and no tool output.", *page)
+		}
+		switch {
+		case *asJSON:
 			return printJSON(cmd, report)
+		case *page != "":
+			return nil
 		}
 		w := cmd.OutOrStdout()
-		layout := savingsreport.Terminal{Columns: tableWidth(w), Steps: savingsreport.NextSteps(report, sources.File())}
+		layout := savingsreport.Terminal{Columns: tableWidth(w), Steps: steps}
 		if !*all {
 			layout.Rows = savingsRows
 		}
