@@ -28,11 +28,14 @@ type Tick struct {
 	Label, Second string
 }
 
-// TickSteps chooses the steps that get a tick: six at most, evenly spread. A narrow page shows every other one.
+// TickSteps chooses the steps that get a tick: six at most, at equal distances, and none so near the end that its label
+// has no room. A narrow page shows every other one.
 func TickSteps(steps int) []int {
-	ticks := make([]int, min(6, steps))
-	for n := range ticks {
-		ticks[n] = n * steps / len(ticks)
+	const most = 6
+	distance := (steps + most - 1) / most
+	var ticks []int
+	for step := 0; step < steps-distance/2; step += distance {
+		ticks = append(ticks, step)
 	}
 	return ticks
 }

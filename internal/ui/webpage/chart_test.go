@@ -40,3 +40,11 @@ func TestAnAxisHoldsItsValuesAndZero(t *testing.T) {
 		}
 	})
 }
+
+func TestTicksAreEvenAndLeaveRoomAtTheEnd(t *testing.T) {
+	for steps, want := range map[int][]int{0: nil, 1: {0}, 6: {0, 1, 2, 3, 4, 5}, 10: {0, 2, 4, 6, 8}, 13: {0, 3, 6, 9}, 304: {0, 51, 102, 153, 204, 255}} {
+		if got := TickSteps(steps); !slices.Equal(got, want) {
+			t.Errorf("%d steps: got %v, want %v", steps, got, want)
+		}
+	}
+}
