@@ -250,6 +250,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/format
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
+            - github.com/gobstopper/gobstopper/internal/live$
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan$
             - github.com/gobstopper/gobstopper/internal/session
@@ -303,6 +304,7 @@ linters:
             - $gostd
             - github.com/gobstopper/gobstopper/internal/admit/callinput
             - github.com/gobstopper/gobstopper/internal/config
+            - github.com/gobstopper/gobstopper/internal/content
             - github.com/gobstopper/gobstopper/internal/engine$
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live/replay
@@ -375,6 +377,7 @@ linters:
           files: ["**/internal/session/*.go", "!$test"]
           deny:
             - {pkg: github.com/gobstopper/gobstopper/internal/archive, desc: the root package imports this one and links no SQLite}
+            - {pkg: github.com/gobstopper/gobstopper/internal/live, desc: it links the archive}
             - {pkg: github.com/gobstopper/gobstopper/internal/session/, desc: its subpackages are above it}
 
 formatters:

@@ -20,8 +20,8 @@ type cacheReport struct {
 // addCacheStatus fills in the cache's part of the report. A summary alone changes nothing that is cached,
 // unless thinking is withheld with it.
 func (p *planReport) addCacheStatus(table prices.Table, now time.Time) {
-	before := max(p.Before, plan.Measure(&p.session.Segment).Tokens) // elide's count leaves out the fixed prompt
-	w := plan.CacheAt(&p.session.Segment, table.For(prices.SessionUse(p.session.Format, p.session.Index)), now, before, before-p.Before+p.After)
+	pricing := table.For(prices.SessionUse(p.session.Format, p.session.Index))
+	w := plan.CacheAt(&p.session.Segment, pricing, now, p.Live, p.After)
 	p.CacheExpires = w.Expires
 	switch {
 	case p.Elided == 0 && (p.compaction.Summary() == "" || p.compaction.Withheld == 0):

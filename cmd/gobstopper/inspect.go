@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/report"
 )
@@ -60,10 +61,12 @@ func (a *app) inspect(cmd *cobra.Command, name string, flags *policyFlags) (*ins
 		return nil, err
 	}
 	defer progress(cmd, "Replaying the session")()
+	warnings := archived.Describe(cmd.Context(), readArchive, s)
 	r, err := report.New(cmd.Context(), s, settings.Policy, settings.Models)
 	if err != nil {
 		return nil, err
 	}
+	r.Notices = append(r.Notices, warnings...)
 	if why := s.ExportOnly(); why != "" {
 		r.Notices = append(r.Notices, why)
 	}

@@ -24,13 +24,15 @@ func (a *app) listCommand() *cobra.Command {
 		Use:     "list",
 		Aliases: []string{"detect"},
 		Short:   "List this directory's sessions, newest first, with what apply would save",
-		Example: "gobstopper list\n\n# Every session of every directory\ngobstopper list --all --limit 0",
-		Args:    cobra.NoArgs,
+		Example: "gobstopper list\n\n# Every session of every directory\ngobstopper list --all --limit 0\n\n" +
+			"# Those of which apply would save most\ngobstopper list --all --sort saving",
+		Args: cobra.NoArgs,
 	}
 	flags := addPolicyFlags(cmd, judgeAndLiveFlags...)
 	asJSON := addJSONFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the sessions of every directory")
-	q := catalog.Query{Policy: flags.policy, Cache: catalog.CachePath()}
+	q := catalog.Query{Policy: flags.policy, Cache: catalog.CachePath(), Archive: readArchive}
+	order := cmd.Flags().String("sort", "age", "the order: age, newest first, or saving, largest first")
 	cmd.Flags().BoolVar(&q.Subagents, "subagents", false, "include the transcripts of subagents, as --json does by default")
 	cmd.Flags().IntVar(&q.Limit, "limit", 0, fmt.Sprintf("list only this number of sessions, or all for 0 (default %d on a terminal)", screenful))
 	offerHomeFlags(cmd, a.allHomes()...)
@@ -38,6 +40,10 @@ func (a *app) listCommand() *cobra.Command {
 		if q.Limit < 0 {
 			return usagef("--limit is %d; it takes a number of sessions, or 0 for all", q.Limit)
 		}
+		if *order != "age" && *order != "saving" {
+			return usagef("--sort is %q; it takes age or saving", *order)
+		}
+		q.BySaving = *order == "saving"
 		_, err := flags.policy("")
 		if err == nil && !*all {
 			q.Dir, err = os.Getwd()
@@ -76,6 +82,9 @@ func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
 	if n := listing.Omitted.Older; n > 0 {
 		notice(cmd, "Not shown: %s (--limit 0).", termtext.Plural(n, "older session"))
 	}
+	if n := listing.Omitted.SavingLess; n > 0 {
+		notice(cmd, "Not shown: %s with no larger saving (--limit 0).", termtext.Plural(n, "session"))
+	}
 	if n := listing.Omitted.Subagents; n > 0 {
 		notice(cmd, "Not shown: %s (--subagents).", termtext.Plural(n, "subagent transcript"))
 	}
@@ -100,7 +109,7 @@ func sessionTable(sessions []catalog.Summary, withProject bool, width int, now t
 	projects := [][]string{{"PROJECT"}}
 	for _, s := range sessions {
 		names = append(names, []string{termtext.Fit(s.ShortID, 36), s.Client, age(now.Sub(s.Modified))})
-		figures = append(figures, []string{countOrDash(s.Tokens), countOrDash(s.Saving)})
+		figures = append(figures, []string{countOrDash(s.LiveTokens), countOrDash(s.Saving)})
 	}
 	left := termtext.Align(names, 2)
 	middle := termtext.Align(figures, 0, 1)
@@ -116,11 +125,7 @@ func sessionTable(sessions []catalog.Summary, withProject bool, width int, now t
 	var table strings.Builder
 	fmt.Fprintln(&table, left[0]+middle[0]+"TITLE")
 	for i, s := range sessions {
-		title := cmp.Or(s.Title, "(untitled)")
-		if s.Subagent {
-			title = "subagent: " + title
-		}
-		rest := middle[i+1] + termtext.Fit(title, room-len(middle[0]))
+		rest := middle[i+1] + termtext.Fit(markedTitle(s), room-len(middle[0]))
 		nextLine := "\n" + strings.Repeat(" ", width-room)
 		switch {
 		case s.Refused:
@@ -131,6 +136,25 @@ func sessionTable(sessions []catalog.Summary, withProject bool, width int, now t
 		fmt.Fprintln(&table, left[i+1]+rest)
 	}
 	return table.String()
+}
+
+// markedTitle is a session's title after whatever sets it apart, as in "proxied copy: Fix the build".
+func markedTitle(s catalog.Summary) string {
+	var marks []string
+	if s.LiveCuts > 0 {
+		marks = append(marks, "proxied")
+	}
+	if s.Subagent {
+		marks = append(marks, "subagent")
+	}
+	if s.Copy {
+		marks = append(marks, "copy")
+	}
+	title := cmp.Or(s.Title, "(untitled)")
+	if len(marks) == 0 {
+		return title
+	}
+	return strings.Join(marks, " ") + ": " + title
 }
 
 func countOrDash(tokens int64) string {

@@ -35,7 +35,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		}
 		config := mcp.Config{
 			Version: cmp.Or(cmd.Root().Version, "unknown"), Open: readArchiveForTool(cmd.Context()), Homes: a.homes, Policy: flags.policy,
-			Cache: catalog.CachePath(), Project: dir, AllProjects: *all,
+			Figures: readArchive, Cache: catalog.CachePath(), Project: dir, AllProjects: *all,
 		}
 		return mcp.NewServer(config).Run(cmd.Context(), mcp.Stdio{})
 	}

@@ -58,8 +58,10 @@ type planReport struct {
 	Source   string        `json:"source"`
 	Client   string        `json:"client"`
 	Strategy plan.Strategy `json:"strategy"`
-	Before   int64         `json:"tokens_before"`
-	After    int64         `json:"tokens_after"`
+	// Before is the context as the session's file holds it, Live the prompt with its live cuts, and After the copy's.
+	Before int64 `json:"tokens_before"`
+	Live   int64 `json:"live_tokens"`
+	After  int64 `json:"tokens_after"`
 	// Reported is set if the counts rest on the provider's usage, and not on an estimate alone.
 	Reported bool              `json:"tokens_reported"`
 	Elided   int               `json:"elided"`
@@ -80,6 +82,7 @@ func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Str
 		Client:     s.Client(),
 		Strategy:   strategy,
 		Before:     compaction.Before,
+		Live:       admitted.LiveTokens,
 		After:      compaction.After,
 		Reported:   compaction.Reported,
 		Elided:     len(compaction.Elided()),
@@ -97,10 +100,17 @@ func newPlanReport(s *session.Session, admitted *session.Plan, strategy plan.Str
 
 func (p *planReport) print(w io.Writer) error {
 	if p.Status == noPlan {
-		_, err := fmt.Fprintf(w, "No plan: %s.\n", termtext.Safe(p.Reason))
+		text := "No plan: " + termtext.Safe(p.Reason) + ".\n"
+		if p.Live < p.Before {
+			text += "With the proxy's cuts, the prompt is " + humanize.Comma(p.Live) + " tokens.\n"
+		}
+		_, err := io.WriteString(w, text)
 		return err
 	}
 	rows := [][]string{{"Session", cmp.Or(p.session.Meta.Title, p.Source) + " (" + p.Client + ")"}, {"Context", p.contextLine()}}
+	if line := p.proxyLine(); line != "" {
+		rows = append(rows, []string{"Proxy", line})
+	}
 	if p.Elided > 0 {
 		rows = append(rows, []string{"Elided", termtext.Plural(p.Elided, "stale result")})
 		rows = append(rows, p.byTool()...)
@@ -120,19 +130,42 @@ func (p *planReport) print(w io.Writer) error {
 	return printTable(w, rows)
 }
 
+// contextLine sets the copy against the prompt that the session sends now.
 func (p *planReport) contextLine() string {
-	line := humanize.Comma(p.Before)
-	if p.After != p.Before {
-		line += " → " + humanize.Comma(p.After)
+	line := humanize.Comma(p.Live)
+	after := p.After
+	if p.compaction.Control() != "" {
+		after = p.Live
+	}
+	if after != p.Live {
+		line += " → " + humanize.Comma(after)
 	}
 	line += " tokens"
-	if p.After < p.Before {
-		line += fmt.Sprintf(", %.0f%% smaller", 100*float64(p.Before-p.After)/float64(p.Before))
+	change := 100 * float64(after-p.Live) / float64(max(p.Live, 1))
+	switch {
+	case after < p.Live:
+		line += fmt.Sprintf(", %.0f%% smaller", -change)
+	case after > p.Live && p.Live < p.Before:
+		line += fmt.Sprintf(", %.0f%% LARGER", change)
 	}
-	if !p.Reported {
+	if !p.Reported && p.Live == p.Before {
 		line += " (estimated from bytes)"
 	}
 	return line
+}
+
+// proxyLine says what the session's live cuts mean for a copy. It is "" if there are none.
+func (p *planReport) proxyLine() string {
+	live := &p.session.Live
+	switch {
+	case p.Live < p.Before && p.After >= p.Live && p.compaction.Control() == "":
+		return "already cut live from about " + humanize.Comma(p.Before) + " tokens; a copy helps only to go on without the proxy"
+	case p.Live < p.Before:
+		return "already cut live from about " + humanize.Comma(p.Before) + " tokens"
+	case len(live.Cuts) > 0:
+		return "not used for the last request; through it, the earlier cuts would leave about " + humanize.Comma(live.WithCuts) + " tokens"
+	}
+	return ""
 }
 
 // byTool returns a row for each of the tools that gave most of what is elided.

@@ -16,6 +16,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/planfile"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
@@ -70,6 +71,7 @@ func (p *planning) report(s *session.Session) (*planReport, error) {
 		}
 	}
 	defer progress(p.cmd, "Planning")()
+	warnings := archived.Describe(p.cmd.Context(), readArchive, s)
 	admitted, err := s.Plan(p.cmd.Context(), request)
 	if session.RefusesControl(err) {
 		return nil, fmt.Errorf("%w; try --strategy auto", err)
@@ -78,6 +80,7 @@ func (p *planning) report(s *session.Session) (*planReport, error) {
 		return nil, err
 	}
 	report := newPlanReport(s, admitted, request.Policy.Strategy)
+	report.Notices = append(report.Notices, warnings...)
 	report.addCacheStatus(settings.Models, time.Now())
 	return report, nil
 }

@@ -142,15 +142,7 @@ func (a *Archive) FindCuts(ctx context.Context, query CutQuery) ([]Cut, error) {
 	}
 	ids := slices.Concat(placed, unplaced)
 	slices.Sort(ids)
-	var rows []cutRow
-	for _, id := range slices.Compact(ids) {
-		row, err := collect(ctx, a, allCuts.scan, allCuts.query+` WHERE id = ?`, id)
-		if err != nil {
-			return nil, err
-		}
-		rows = append(rows, row...)
-	}
-	return decodeAll(rows, cutRow.decode, nil)
+	return a.CutsByID(ctx, slices.Compact(ids))
 }
 
 // numbersFor runs a query that ends in a list of values, as often as it takes for any number of them.

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/client/wording"
@@ -22,4 +23,12 @@ func Title(prompt jsonspan.Value) string {
 		}
 	}
 	return ""
+}
+
+// UntypedBytes is how much of the text in a prompt's content a client wrote.
+func UntypedBytes(raw []byte) (untyped int64) {
+	for text := range Texts(raw) {
+		untyped += int64(max(len(bytes.TrimSpace(text))-len(wording.Typed(text)), 0))
+	}
+	return untyped
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/session/search"
 )
 
@@ -25,8 +26,10 @@ import (
 type Config struct {
 	Version string
 	// Open opens the archive for one call. It may not exist yet when the server starts.
-	Open  func() (*archive.Archive, error)
-	Homes session.Homes
+	Open func() (*archive.Archive, error)
+	// Figures opens it for the sizes of list and plan, which wait only a moment for it. Nil stands for no archive.
+	Figures archived.Opener
+	Homes   session.Homes
 	// Policy gives the settings in effect for a client.
 	Policy func(client string) (plan.Policy, error)
 	// Cache is the file of summaries that `gobstopper list` keeps. It is only read.

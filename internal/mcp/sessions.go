@@ -14,6 +14,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/session/catalog"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -28,10 +29,12 @@ type listed struct {
 	Title    string    `json:"title,omitempty"`
 	Dir      string    `json:"dir,omitempty"`
 	Modified time.Time `json:"modified"`
-	// Tokens, Saving and Error are those of `gobstopper list`, for a saved session.
-	Tokens int64  `json:"tokens,omitempty"`
-	Saving int64  `json:"saving,omitempty"`
-	Error  string `json:"error,omitempty"`
+	// The fields from Copy to Error are those of `gobstopper list`, for a saved session.
+	Copy       bool   `json:"copy,omitempty"`
+	Tokens     int64  `json:"tokens,omitempty"`
+	LiveTokens int64  `json:"live_tokens,omitempty"`
+	Saving     int64  `json:"saving,omitempty"`
+	Error      string `json:"error,omitempty"`
 	// Saved sessions can be planned, and archived ones searched.
 	Saved    bool `json:"saved"`
 	Archived bool `json:"archived"`
@@ -44,7 +47,7 @@ type listOutput struct {
 
 func (c *Config) list(ctx context.Context, in listInput) ([]sdk.Content, error) {
 	limit := limitOrDefault(in.Limit, 20, 200)
-	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.isVisible, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true})
+	saved, err := catalog.List(ctx, c.Homes, catalog.Query{Visible: c.isVisible, Limit: limit, Policy: c.Policy, Cache: c.Cache, ReadOnly: true, Archive: c.Figures})
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +57,7 @@ func (c *Config) list(ctx context.Context, in listInput) ([]sdk.Content, error) 
 		positions[s.ID] = i
 		sessions = append(sessions, listed{
 			ID: s.ID, Client: s.Client, Title: s.Title, Dir: s.Dir, Modified: s.Modified.UTC(),
-			Tokens: s.Tokens, Saving: s.Saving, Error: s.Error, Saved: true,
+			Copy: s.Copy, Tokens: s.Tokens, LiveTokens: s.LiveTokens, Saving: s.Saving, Error: s.Error, Saved: true,
 		})
 	}
 	err = c.withArchive(func(store *archive.Archive) error {
@@ -86,6 +89,7 @@ type planOutput struct {
 	Status  string `json:"status"`
 	Reason  string `json:"reason"`
 	Before  int64  `json:"tokens_before"`
+	Live    int64  `json:"live_tokens"`
 	After   int64  `json:"tokens_after"`
 	Elided  int    `json:"elided"`
 }
@@ -109,6 +113,7 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 	if err != nil {
 		return nil, err
 	}
+	warnings := archived.Describe(ctx, c.Figures, s)
 	planned, err := s.Plan(ctx, session.PlanRequest{Policy: policy})
 	if err != nil {
 		return nil, err
@@ -116,10 +121,10 @@ func (c *Config) plan(ctx context.Context, in planInput) ([]sdk.Content, error) 
 	cut := planned.Compaction
 	out := planOutput{
 		Session: s.Meta.ID, Status: "planned", Reason: config.Advise(planned.Reason, planned.Advice),
-		Before: cut.Before, After: cut.After, Elided: len(cut.Elided()),
+		Before: cut.Before, Live: planned.LiveTokens, After: cut.After, Elided: len(cut.Elided()),
 	}
 	if len(planned.Edits) == 0 {
 		out.Status = "no_plan"
 	}
-	return historicalJSON(out, "")
+	return historicalJSON(out, strings.Join(warnings, "\n"))
 }

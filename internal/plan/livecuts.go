@@ -15,8 +15,8 @@ type LiveSize struct {
 
 // ApplyLiveCuts sets what a proxy's cuts, given oldest first, kept out of each request of a history.
 //
-// A request on which a cut was made had all cuts so far. Nothing records whether a later one went through the proxy too,
-// but its usage shows it: the prompt grows by what the cuts took when the proxy is left, and shrinks when it is used again.
+// Nothing records whether a request went through the proxy, but its usage shows it: the prompt shrinks by what the cuts
+// take when they are applied, and grows by as much when the proxy is left.
 func ApplyLiveCuts(s *transcript.Segment, cuts []transcript.LiveCut) LiveSize {
 	rate := savedRate(s)
 	var saved int64
@@ -37,12 +37,10 @@ func ApplyLiveCuts(s *transcript.Segment, cuts []transcript.LiveCut) LiveSize {
 		switch {
 		case request.Rewritten:
 			inForce = false
-		case isCut:
-			inForce = true
-		case saved > 0 && inForce:
-			inForce = unexplainedGrowth(s, n) < saved/2
-		case saved > 0:
-			inForce = unexplainedGrowth(s, n) < -saved/2
+		case n == 0 || saved == 0:
+			inForce = isCut
+		default:
+			inForce = hadCuts(s, n, saved, inForce || isCut)
 		}
 		request.Removed = 0
 		if inForce {
@@ -68,12 +66,15 @@ func AsLastSent(s *transcript.Segment, count Count) int64 {
 	return min(limits.Add(s.Requests[len(s.Requests)-1].Input, count.Unreported), count.Tokens)
 }
 
-// unexplainedGrowth is by how many tokens the nth request is larger, or if negative smaller, than its new items can explain.
-func unexplainedGrowth(s *transcript.Segment, n int) int64 {
+// hadCuts reports whether the nth request had cuts that save so many tokens. What its new items cost is known only within
+// a range, so it takes clear usage to show other than what is expected.
+func hadCuts(s *transcript.Segment, n int, saved int64, expected bool) bool {
 	before, after := s.Requests[n-1], s.Requests[n]
 	added := sizeOf(s.Items[before.Items:max(after.Items, before.Items)])
-	growth := after.Input - before.Input
-	most := limits.Add(added.tokens(highestRate), before.Output)
-	least := added.tokens(lowestRate)
-	return growth - min(max(growth, least), most)
+	growth := added.tokens(lowestRate)
+	if expected {
+		growth = limits.Add(added.tokens(highestRate), before.Output)
+	}
+	uncut := limits.Add(limits.Add(before.Input, before.Removed), growth)
+	return after.Input < uncut-saved/2
 }

@@ -113,6 +113,20 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 
 var titleSuffix = regexp.MustCompile(` ?\(gobstopper [0-9: -]+\)$`)
 
+// Copied says that a session is a copy, and of which session if that is known.
+type Copied struct {
+	IsCopy bool
+	Source string
+}
+
+// IsCopyTitle reports whether a title is one that a copy was given.
+func IsCopyTitle(title string) bool { return titleSuffix.MatchString(title) }
+
+// IsCopy reports whether apply wrote the session. Without the archive, its title or its usage shows that.
+func (s *Session) IsCopy() bool {
+	return s.Copied.IsCopy || IsCopyTitle(s.Meta.Title) || s.LastRewritten() >= 0 && s.LastRewritten() == len(s.Requests)-1
+}
+
 // copyTitle tells a copy from its source, and from the source's other copies.
 func copyTitle(title string, now time.Time) string {
 	return strings.TrimSpace(titleSuffix.ReplaceAllString(title, "") + now.Format(" (gobstopper 2006-01-02 15:04)"))

@@ -9,6 +9,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/admit"
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
+	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -28,7 +29,12 @@ type PlanRequest struct {
 type Plan struct {
 	engine.Proposal
 	Compaction *engine.Compaction
+	// LiveTokens is [Session.LiveTokens]. For a proxied session it is less than Compaction.Before.
+	LiveTokens int64
 }
+
+// Saving is by how many tokens the copy is smaller than the prompt that the session sends now.
+func (p *Plan) Saving() int64 { return limits.Sub(p.LiveTokens, p.Compaction.After) }
 
 // Plan proposes edits and takes them through the gate. Whatever reports on a cut of a saved session, or makes one,
 // plans it here, so that all agree. It writes nothing. If the edits break a rule, the error wraps an [*admit.Refusal].
@@ -41,7 +47,7 @@ func (s *Session) Plan(ctx context.Context, request PlanRequest) (*Plan, error) 
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	return &Plan{Proposal: proposal, Compaction: compaction}, nil
+	return &Plan{Proposal: proposal, Compaction: compaction, LiveTokens: s.LiveTokens()}, nil
 }
 
 // Preview is Plan for a report, which still has a session's size to show if its plan is refused.

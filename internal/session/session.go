@@ -14,6 +14,9 @@ import (
 type Session struct {
 	*engine.Transcript
 	Path string
+	// Live and Copied are what only the archive knows. They are zero until package archived fills them in.
+	Live   LiveCuts
+	Copied Copied
 
 	client client
 	// files holds the session's own file, then those of the sessions that it inherits from.

@@ -28,7 +28,7 @@ type File struct {
 
 // reportFields are what `plan --json` and `apply --json` print beside a plan. They describe it, and change nothing.
 var reportFields = []string{
-	"status", "reason", "source", "client", "tokens_before", "tokens_after", "tokens_reported", "elided", "notices",
+	"status", "reason", "source", "client", "tokens_before", "live_tokens", "tokens_after", "tokens_reported", "elided", "notices",
 	"loses_warm_cache", "cache_expires", "copy", "session_id", "snapshot", "resume", "then", "dir",
 }
 

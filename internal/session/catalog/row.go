@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -37,6 +37,8 @@ type cacheEntry struct {
 	Peeked bool
 	// Settings is the key of the settings under which the rest was worked out, or "" if it was not.
 	Settings string
+	// Cuts is the version of the session's live cuts at that time, or "" if they could not be looked up.
+	Cuts string
 }
 
 // peek learns whose session it is, from the start of the file.
@@ -60,22 +62,24 @@ func (r *row) peek(homes session.Homes) {
 }
 
 // summarise reads the whole session, and plans it as apply would.
-func (r *row) summarise(ctx context.Context, homes session.Homes, with settings) {
-	if r.err != nil || r.Settings == with.key {
+// While the archive can't be read, what was worked out before is better than anything new.
+func (r *row) summarise(ctx context.Context, homes session.Homes, lookup *archived.Lookup, with settings) {
+	cuts := lookup.Version(r.ID)
+	if r.err != nil || r.Settings == with.key && (cuts == r.Cuts || cuts == "") {
 		return
 	}
-	r.Tokens = 0
-	r.Saving = 0
+	r.Contents = Contents{Dir: r.Dir, Subagent: r.Subagent, Title: r.Title, Model: r.Model}
 	r.Refusal = ""
 	r.Settings = ""
-	r.err = r.read(ctx, homes, with)
+	r.err = r.read(ctx, homes, lookup, with)
 	if r.err == nil {
 		r.Settings = with.key
+		r.Cuts = lookup.Version(r.ID)
 		r.dirty = true
 	}
 }
 
-func (r *row) read(ctx context.Context, homes session.Homes, with settings) error {
+func (r *row) read(ctx context.Context, homes session.Homes, lookup *archived.Lookup, with settings) error {
 	s, err := homes.Open(r.Entry, transcript.Options{})
 	if err != nil {
 		return err
@@ -87,12 +91,18 @@ func (r *row) read(ctx context.Context, homes session.Homes, with settings) erro
 	if fatal := s.Findings.Fatal(); len(fatal) > 0 && (len(s.Items) == 0 || s.Meta.Base != nil) {
 		return errors.New(fatal[len(fatal)-1].Message)
 	}
+	lookup.Describe(ctx, s)
+	r.Copy = s.IsCopy()
 	planned, refusal, err := s.Preview(ctx, with.policy)
 	if err != nil {
 		return err
 	}
 	r.Tokens = planned.Compaction.Before
-	r.Saving = limits.Sub(planned.Compaction.Before, planned.Compaction.After)
+	r.LiveTokens = planned.LiveTokens
+	r.Saving = planned.Saving()
+	if s.Live.InForce {
+		r.LiveCuts = len(s.Live.Cuts)
+	}
 	if refusal != nil {
 		r.Refusal = refusal.Error()
 	}

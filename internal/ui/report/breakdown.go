@@ -1,6 +1,8 @@
 package report
 
 import (
+	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -11,7 +13,7 @@ import (
 type Breakdown struct {
 	// Fixed is what the first request held beside the conversation: the system prompt, tools and instructions.
 	Fixed int64 `json:"fixed_prompt"`
-	// Client is what the client added later, such as reminders and attachments.
+	// Client is what the client added later, such as reminders, attachments, the output of commands and a compaction's summary.
 	Client  int64 `json:"client"`
 	Person  int64 `json:"person"`
 	Agent   int64 `json:"agent"`
@@ -21,10 +23,11 @@ type Breakdown struct {
 	Other int64 `json:"other"`
 }
 
-// breakDown also returns the tokens of each item. A provider counts only whole prompts, so an item is
+// breakDown fills in the breakdown, and returns the tokens of each item. A provider counts only whole prompts, so an item is
 // counted by its bytes, and all are scaled down if that gives more than there is.
-func breakDown(s *transcript.Segment, count plan.Count) (Breakdown, []int64) {
-	var b Breakdown
+func (r *Report) breakDown(t *engine.Transcript, count plan.Count) ([]int64, error) {
+	b := &r.Breakdown
+	s := &t.Segment
 	opening := 0
 	for opening < len(s.Items) && !s.Items[opening].Kind.Answer() {
 		opening++
@@ -49,7 +52,31 @@ func breakDown(s *transcript.Segment, count plan.Count) (Breakdown, []int64) {
 			b.Other -= sizes[i]
 		}
 	}
-	return b, sizes
+	return sizes, r.separateUntyped(t, sizes)
+}
+
+// separateUntyped moves to the client's part what it sent in the person's name.
+func (r *Report) separateUntyped(t *engine.Transcript, sizes []int64) error {
+	for i := range t.Items {
+		item := &t.Items[i]
+		if item.Kind != transcript.Prompt || item.Bytes == 0 {
+			continue
+		}
+		untyped := sizes[i]
+		if item.Summary {
+			r.Summary += sizes[i]
+		} else {
+			raw, err := t.Doc.Bytes(item.Span)
+			if err != nil {
+				return err
+			}
+			text := limits.Sub(sizes[i], item.ImageTokens)
+			untyped = int64(float64(text) * fraction(content.UntypedBytes(raw), item.Bytes))
+		}
+		r.Breakdown.Person -= untyped
+		r.Breakdown.Client += untyped
+	}
+	return nil
 }
 
 // bar is a line of the breakdown as both views draw it.
@@ -70,7 +97,8 @@ func (r *Report) bars(named int) []bar {
 	var bars []bar
 	for _, part := range []bar{
 		{Label: "Fixed prompt", Kind: "fixed", Tokens: b.Fixed},
-		{Label: "Added by the client", Kind: "fixed", Tokens: b.Client},
+		{Label: "Added by the client", Kind: "fixed", Tokens: b.Client - r.Summary},
+		{Label: "Compaction summary", Kind: "fixed", Tokens: r.Summary},
 		{Label: "Person", Kind: "person", Tokens: b.Person},
 		{Label: "Agent", Kind: "agent", Tokens: b.Agent},
 		{Label: "Thinking and other", Kind: "agent", Tokens: b.Other},

@@ -16,6 +16,8 @@ type Disposition struct {
 	Elided bool `json:"elided"`
 	// Why completes the sentence "It is elided (or kept) because ...".
 	Why string `json:"why"`
+	// CutLive is set if the proxy already sends it as a marker.
+	CutLive bool `json:"cut_live,omitzero"`
 }
 
 // plan fills in the plan, and returns the disposition of each result by its position.
@@ -28,6 +30,7 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	elided := compaction.Elided()
 	reason := config.Advise(planned.Reason, planned.Advice)
 	r.Plan = Plan{Strategy: policy.Strategy, Reason: reason, Before: compaction.Before, After: compaction.After, Elided: len(elided)}
+	r.Plan.Live = planned.LiveTokens
 	r.Plan.Floor = policy.Floor
 	r.Plan.KeepRecent = policy.KeepRecent
 	spared := "the floor is reached without it"
@@ -71,6 +74,11 @@ func (r *Report) plan(ctx context.Context, s *session.Session, policy plan.Polic
 	}
 	for _, marker := range elided {
 		dispositions[marker.Item] = Disposition{Elided: true, Why: "it is stale"}
+	}
+	for _, cut := range s.Live.Cuts {
+		for _, marker := range cut.Markers {
+			dispositions[marker.Item].CutLive = s.Live.InForce
+		}
 	}
 	return dispositions, nil
 }

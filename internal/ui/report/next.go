@@ -67,10 +67,10 @@ func (r *Report) liveSteps(live *LiveSetup) []nextstep.Step {
 	return steps
 }
 
-func (r *Report) copyIsSmaller() bool { return r.Plan.Elided > 0 && r.Plan.After < r.Plan.Before }
+func (r *Report) copyIsSmaller() bool { return r.Plan.Elided > 0 && r.Plan.After < r.Plan.Live }
 
 func (r *Report) liveCutsPay() bool {
-	return len(r.Timeline.Cuts) > 0 && r.Timeline.Auto.Cost < r.Timeline.Recorded.Cost
+	return len(r.Timeline.Cuts) > 0 && r.Timeline.Auto.NetCost < r.Timeline.Recorded.Cost
 }
 
 func (r *Report) whyNoStep(s Situation) string {
@@ -82,6 +82,8 @@ func (r *Report) whyNoStep(s Situation) string {
 	switch {
 	case s.Live == nil:
 		aboutLive = "this client can't be cut live"
+	case r.Proxy != nil && s.Live.On != nil:
+		aboutLive = "the proxy has already cut this session"
 	case s.Live.On == nil:
 		aboutLive = s.Live.Title + " is already on"
 	}

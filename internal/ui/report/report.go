@@ -5,13 +5,11 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/session"
-	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/nextstep"
 )
 
@@ -26,14 +24,25 @@ type Report struct {
 	Updated  time.Time `json:"updated,omitzero"`
 	Messages int       `json:"messages"`
 
-	Tokens int64 `json:"tokens"`
+	// Copy is set for a session that apply wrote, and CopyOf is the id of its source if that is known.
+	Copy   bool   `json:"copy"`
+	CopyOf string `json:"copy_of,omitempty"`
+
+	// Tokens is the context as the file holds it. LiveTokens is the prompt with its live cuts, which is less only for a proxied session.
+	Tokens     int64 `json:"tokens"`
+	LiveTokens int64 `json:"live_tokens"`
+	// Proxy is nil unless a proxy has cut the session.
+	Proxy *Proxy `json:"proxy,omitempty"`
 	// Reported is set if Tokens rests on the provider's usage, and not on an estimate alone.
-	Reported bool  `json:"tokens_reported"`
-	Peak     int64 `json:"peak_tokens"`
+	Reported bool `json:"tokens_reported"`
+	// Peak is the largest prompt that was sent, or is about to be. It is never above a Window that is known.
+	Peak int64 `json:"peak_tokens"`
 	// Window is zero where it is not known.
 	Window int64 `json:"window_tokens"`
 
 	Breakdown Breakdown `json:"breakdown"`
+	// Summary is the part of Breakdown.Client that is a compaction's summary.
+	Summary int64 `json:"summary_tokens"`
 	// Tools and Rereads are largest first, and Results oldest first.
 	Tools   []Tool   `json:"tools"`
 	Rereads []Reread `json:"rereads"`
@@ -51,6 +60,7 @@ type Plan struct {
 	Strategy plan.Strategy `json:"strategy"`
 	Reason   string        `json:"reason"`
 	Before   int64         `json:"tokens_before"`
+	Live     int64         `json:"live_tokens"`
 	After    int64         `json:"tokens_after"`
 	Elided   int           `json:"elided"`
 	// Floor and KeepRecent are the settings that it was made with.
@@ -65,7 +75,8 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	r := &Report{
 		Client: s.Client(), ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
 		Started: t.Meta.Started, Updated: t.Meta.Updated, Messages: t.Messages,
-		Tokens: count.Tokens, Reported: count.Reported, Peak: count.Tokens, Window: window(t.Format, t.Index, table), Notices: []string{},
+		Tokens: count.Tokens, LiveTokens: s.LiveTokens(), Reported: count.Reported, Proxy: proxyOf(&s.Live),
+		Copy: s.IsCopy(), CopyOf: s.Copied.Source, Notices: []string{},
 	}
 	for _, finding := range t.Findings {
 		r.Notices = append(r.Notices, string(finding.Level)+": "+finding.String())
@@ -73,8 +84,10 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	if len(t.Requests) == 0 && t.Fixed == 0 && len(t.Items) > 0 {
 		r.Notices = append(r.Notices, "the current history has no recorded usage, so its size leaves out any system prompt and tools that the file does not hold")
 	}
-	var sizes []int64
-	r.Breakdown, sizes = breakDown(&t.Segment, count)
+	sizes, err := r.breakDown(t, count)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
+	}
 	dispositions, err := r.plan(ctx, s, policy)
 	if err != nil {
 		return nil, err
@@ -85,14 +98,26 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	if err := r.replay(ctx, t, policy, table); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
+	r.setPeak(table.For(prices.SessionUse(t.Format, t.Index)).Window)
 	return r, nil
 }
 
-// window is the one that the client used, or 0 if the provider is seen to have accepted more than that.
-func window(format transcript.Format, index *transcript.Index, table prices.Table) int64 {
-	listed := table.For(prices.SessionUse(format, index)).Window
-	if slices.ContainsFunc(index.Requests, func(r transcript.Request) bool { return r.Model == index.Meta.Model && r.Input > listed }) {
-		return 0
+// setPeak sets the peak and the window, given the window that is listed for the session's last model.
+// A request above that shows that the client used another. An estimate above it is of no prompt that could be sent.
+func (r *Report) setPeak(listed int64) {
+	for _, request := range r.Timeline.Requests {
+		r.Peak = max(r.Peak, request.Sent)
 	}
-	return listed
+	if r.Peak <= listed {
+		r.Window = listed
+	}
+	estimates := []int64{r.LiveTokens}
+	if r.Proxy == nil {
+		estimates = append(estimates, r.Timeline.Recorded.Peak)
+	}
+	for _, tokens := range estimates {
+		if r.Window == 0 || tokens <= r.Window {
+			r.Peak = max(r.Peak, tokens)
+		}
+	}
 }

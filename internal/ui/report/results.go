@@ -73,12 +73,44 @@ func (r *Report) listResults(t *engine.Transcript, sizes []int64, dispositions [
 	return nil
 }
 
-// local takes the session's directory off the paths in text.
+// local takes the session's directory off the paths in text that start with it. Where the directory's name is only
+// the middle of a longer path, or nothing follows it, it stays: the rest would name another file.
 func (r *Report) local(text string) string {
-	if len(r.Dir) <= 1 {
+	dir := strings.TrimRight(r.Dir, `/\`)
+	if len(dir) <= len("C:") && !strings.HasPrefix(dir, "/") {
 		return text
 	}
-	return strings.NewReplacer(r.Dir+"/", "", r.Dir+`\`, "").Replace(text)
+	var short strings.Builder
+	for from := 0; ; {
+		n := strings.Index(text[from:], dir)
+		if n < 0 {
+			return short.String() + text[from:]
+		}
+		start := from + n
+		end := start + len(dir)
+		if startsPath(text[:start]) && goesOnInside(text[end:]) {
+			short.WriteString(text[from:start])
+			from = end + 1
+		} else {
+			short.WriteString(text[from:end])
+			from = end
+		}
+	}
+}
+
+// pathEnds are the characters that lie between a path and its neighbours in a command.
+const pathEnds = " \t\n\"'`=<>|;&(),"
+
+// startsPath reports whether a path that follows this text is a whole one.
+func startsPath(before string) bool {
+	rest := strings.TrimRight(before, `"'`) // a quote can be in the middle of a word
+	return rest == "" || strings.IndexByte(" \t\n=<>|;&(,[{", rest[len(rest)-1]) >= 0 && !strings.HasSuffix(rest, `\ `)
+}
+
+// goesOnInside reports whether the text after a directory's name is a separator and a name that can stand alone.
+// One that starts with another separator, "~" or "-" would mean something else.
+func goesOnInside(after string) bool {
+	return len(after) > 1 && (after[0] == '/' || after[0] == '\\') && strings.IndexByte(pathEnds+`/\~-`, after[1]) < 0
 }
 
 // countReads shares a result's tokens evenly among the files that its call printed.

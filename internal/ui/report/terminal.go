@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -21,6 +22,7 @@ const (
 
 var styles = map[string]lipgloss.Style{
 	"heading": lipgloss.NewStyle().Bold(true),
+	"note":    lipgloss.NewStyle().Italic(true),
 	"faint":   lipgloss.NewStyle().Faint(true),
 	"fixed":   lipgloss.NewStyle().Foreground(lipgloss.BrightBlack),
 	"person":  lipgloss.NewStyle().Foreground(lipgloss.Yellow),
@@ -41,6 +43,10 @@ func (r *Report) WriteText(w io.Writer, colour bool) error {
 	t := &terminal{Report: r, colour: colour}
 	t.line(t.paint("heading", termtext.Fit(r.heading(), columns)))
 	t.paragraph("faint", termtext.Fit(strings.Join(r.facts(), " · "), 2*columns))
+	if background := r.Background(); len(background) > 0 {
+		t.line("")
+		t.paragraph("note", strings.Join(background, " "))
+	}
 	t.context()
 	t.breakdown()
 	t.results()
@@ -82,11 +88,14 @@ func (t *terminal) table(heading string, rows [][]string, right []int, last func
 func (t *terminal) context() {
 	const gauge = 36
 	heading := "Context, in tokens"
-	sizes := []int64{t.Tokens, t.Peak}
-	if !t.Reported {
+	sizes := []int64{t.LiveTokens, t.Peak}
+	rows := [][]string{{"Now", termtext.Count(t.LiveTokens)}, {"Peak", termtext.Count(t.Peak)}}
+	if t.isCutLive() {
+		sizes = append(sizes, t.Tokens)
+		rows = append(rows, []string{"Uncut", termtext.Count(t.Tokens)})
+	} else if !t.Reported {
 		heading += " estimated from bytes"
 	}
-	rows := [][]string{{"Now", termtext.Count(t.Tokens)}, {"Peak", termtext.Count(t.Peak)}}
 	if len(t.Timeline.Requests) > 1 {
 		rows = append(rows, []string{"Growth", ""}, []string{"", ""})
 	}
@@ -97,7 +106,7 @@ func (t *terminal) context() {
 		case 1:
 			return t.paint("faint", t.Timeline.history())
 		}
-		full := cells(sizes[row], max(t.Window, t.Peak), gauge)
+		full := cells(sizes[row], max(t.Window, slices.Max(sizes)), gauge)
 		return t.paint("results", strings.Repeat("█", full)) + t.paint("faint", strings.Repeat("·", gauge-full)) +
 			indent + termtext.Fit(t.ofWindow(sizes[row]), room-gauge-len(indent))
 	})
@@ -115,8 +124,8 @@ func sparkline(requests []Request, room int) string {
 	peak := int64(0)
 	for i, request := range requests {
 		cell := i * len(peaks) / len(requests)
-		peaks[cell] = max(peaks[cell], request.Recorded)
-		peak = max(peak, request.Recorded)
+		peaks[cell] = max(peaks[cell], request.Sent)
+		peak = max(peak, request.Sent)
 	}
 	var line strings.Builder
 	for _, tokens := range peaks {
@@ -129,6 +138,9 @@ func (t *terminal) breakdown() {
 	const longestTool = 20
 	bars := t.bars(listed)
 	heading := "What fills it"
+	if t.isCutLive() {
+		heading += ", uncut"
+	}
 	var rows [][]string
 	var largest int64
 	for _, b := range bars {
@@ -158,7 +170,11 @@ func (t *terminal) results() {
 	largest := t.largest()
 	var rows [][]string
 	for _, result := range largest[:min(len(largest), listed)] {
-		rows = append(rows, []string{termtext.Count(result.Tokens), t.paint("faint", result.Word()), termtext.FitEnd(result.Tool, longestTool)})
+		word := result.Word()
+		if result.CutLive {
+			word = "cut live"
+		}
+		rows = append(rows, []string{termtext.Count(result.Tokens), t.paint("faint", word), termtext.FitEnd(result.Tool, longestTool)})
 	}
 	t.table("Largest results", rows, []int{0}, func(row, room int) string {
 		subject := largest[row].Subject

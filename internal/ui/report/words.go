@@ -62,13 +62,20 @@ func (t *Timeline) history() string {
 	return text
 }
 
-// verdict says what the proxy would have done.
+// verdict says what the proxy did or, if it did nothing, what it would have done.
 func (t *Timeline) verdict() string {
+	if t.madeCuts > 0 {
+		return "Live, the proxy made " + termtext.Plural(t.madeCuts, "cut") + ". `gobstopper savings` shows what that saved."
+	}
 	if len(t.Cuts) == 0 {
 		return "Live, auto would have made no cut."
 	}
-	return fmt.Sprintf("Live, auto would have made %s: a peak of %s, and by estimate %s input cost.",
-		termtext.Plural(len(t.Cuts), "cut"), termtext.Count(t.Auto.Peak), change(t.Recorded.Cost, t.Auto.Cost))
+	net := change(t.Recorded.Cost, t.Auto.NetCost) + " input cost"
+	if t.Auto.NetCost > t.Recorded.Cost {
+		net = "a loss: " + net
+	}
+	return fmt.Sprintf("Live, auto would have made %s: a peak of %s, and by estimate %s, net of rewritten caches and of fetching output again.",
+		termtext.Plural(len(t.Cuts), "cut"), termtext.Count(t.Auto.Peak), net)
 }
 
 // verdict says what apply would do.
@@ -76,8 +83,12 @@ func (p Plan) verdict() string {
 	if p.Elided == 0 {
 		return "apply would elide nothing: " + p.Reason + "."
 	}
-	return fmt.Sprintf("apply would save %s tokens (%s) by eliding %s: %s → %s.", termtext.Count(p.Before-p.After),
-		percent(p.Before-p.After, p.Before), termtext.Plural(p.Elided, "result"), termtext.Count(p.Before), termtext.Count(p.After))
+	sizes := termtext.Count(p.Live) + " → " + termtext.Count(p.After)
+	if p.After >= p.Live {
+		return fmt.Sprintf("apply would save nothing over the live cuts: %s. Its copy helps only to go on without the proxy.", sizes)
+	}
+	return fmt.Sprintf("apply would save %s tokens (%s) by eliding %s: %s.", termtext.Count(p.Live-p.After),
+		percent(p.Live-p.After, p.Live), termtext.Plural(p.Elided, "result"), sizes)
 }
 
 // Word is the disposition in one word.
