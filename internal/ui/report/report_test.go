@@ -138,14 +138,14 @@ func TestEachResultHasItsReason(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	expect(c.Steps[0].Calls[0], Disposition{false, "it holds a person's decision"})
-	expect(c.Steps[1].Calls[0], Disposition{false, "a marker would save too little"})
-	expect(c.Steps[2].Calls[0], Disposition{false, "the protect setting names it"})
-	expect(c.Steps[3].Calls[0], Disposition{true, "it is stale"})
-	expect(c.Steps[100].Calls[0], Disposition{false, "the floor is reached without it"})
-	expect(last, Disposition{false, "it is recent"})
+	expect(c.Steps[0].Calls[0], Disposition{Why: "it holds a person's decision"})
+	expect(c.Steps[1].Calls[0], Disposition{Why: "a marker would save too little"})
+	expect(c.Steps[2].Calls[0], Disposition{Why: "the protect setting names it"})
+	expect(c.Steps[3].Calls[0], Disposition{Elided: true, Why: "it is stale"})
+	expect(c.Steps[100].Calls[0], Disposition{Why: "the floor is reached without it"})
+	expect(last, Disposition{Why: "it is recent"})
 	for _, policy.Strategy = range []plan.Strategy{plan.Elide, plan.Server, plan.Native} {
-		expect(c.Steps[3].Calls[0], Disposition{false, "apply would elide nothing"})
+		expect(c.Steps[3].Calls[0], Disposition{Why: "apply would elide nothing"})
 	}
 }
 
@@ -177,13 +177,26 @@ func TestAFileIsTheSameHoweverItIsNamedOrRead(t *testing.T) {
 	}
 }
 
-func TestTheWindow(t *testing.T) {
-	const model = "claude-haiku-4-5"
-	for _, c := range []struct{ recorded, input, want int64 }{{0, 150_000, 200_000}, {0, 300_000, 0}, {400_000, 300_000, 400_000}} {
-		index := &transcript.Index{Meta: transcript.Meta{Model: model, Window: c.recorded}}
-		index.Requests = []transcript.Request{{Model: model, Input: c.input}}
-		if got := window(formattest.All[1].Format, index, nil); got != c.want {
-			t.Errorf("%+v: got %d", c, got)
+func TestNoPeakExceedsItsWindow(t *testing.T) {
+	const listed = 200_000
+	for name, c := range map[string]struct {
+		sent, estimated, next int64
+		proxy                 *Proxy
+		peak, window          int64
+	}{
+		"the next prompt is the largest":    {sent: 150_000, next: 160_000, peak: 160_000, window: listed},
+		"a request shows a larger window":   {sent: 300_000, next: 40_000, peak: 300_000},
+		"the next prompt would be refused":  {sent: 150_000, next: 230_000, peak: 150_000, window: listed},
+		"an estimate that fits":             {sent: 120_000, estimated: 140_000, peak: 140_000, window: listed},
+		"an estimate that does not fit":     {sent: 120_000, estimated: 240_000, peak: 120_000, window: listed},
+		"an uncut size that was never sent": {sent: 120_000, estimated: 140_000, proxy: &Proxy{Cuts: 1}, peak: 120_000, window: listed},
+	} {
+		r := &Report{LiveTokens: c.next, Proxy: c.proxy}
+		r.Timeline.Requests = []Request{{Sent: c.sent}}
+		r.Timeline.Recorded.Peak = max(c.sent, c.estimated)
+		r.setPeak(listed)
+		if r.Peak != c.peak || r.Window != c.window {
+			t.Errorf("%s: a peak of %d in a window of %d, want %d in %d", name, r.Peak, r.Window, c.peak, c.window)
 		}
 	}
 }
