@@ -2,9 +2,9 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,11 +12,9 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/replayreport"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
-
-const replayAssumptions = "Estimates: the agent acts as recorded, but fetches an output again before each edit that a cut left blind. " +
-	"Cost is in plain input tokens at list cache prices."
 
 func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -50,14 +48,17 @@ func (a *app) replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		report, err := a.replayAll(cmd, entries, flags, *all)
-		if err != nil {
+		run := replayRun{app: a, cmd: cmd, flags: flags, report: replayreport.New(), found: *all}
+		if err := run.all(entries); err != nil {
 			return err
 		}
+		printNotices(cmd, run.report.Warnings())
 		if *asJSON {
-			return printJSON(cmd, report)
+			return printJSON(cmd, run.report)
 		}
-		return report.print(cmd.OutOrStdout())
+		w := cmd.OutOrStdout()
+		_, err = io.WriteString(w, run.report.Text(tableWidth(w), flags.sources.File()))
+		return err
 	}
 	return cmd
 }
@@ -82,140 +83,70 @@ func (a *app) entries(cmd *cobra.Command, names []string) ([]session.Entry, erro
 	return entries, nil
 }
 
-type replayReport struct {
-	Assumptions string            `json:"assumptions"`
-	Sessions    []replayed        `json:"sessions"`
-	Total       replay.Comparison `json:"total"`
+// replayRun replays sessions into a report.
+type replayRun struct {
+	app    *app
+	cmd    *cobra.Command
+	flags  *policyFlags
+	report *replayreport.Report
+	seen   replay.Seen
+	// found is set if the sessions were found and not named. One that can't be read is then left out.
+	found bool
 }
 
-type replayed struct {
-	ID     string `json:"id"`
-	Client string `json:"client"`
-	Path   string `json:"path"`
-	Title  string `json:"title"`
-	replay.Comparison
-	Cuts    []replay.Cut `json:"cuts"`
-	Notices []string     `json:"notices"`
-}
-
-// replayAll replays the sessions in order. If they were found and not named, one that can't be read is left out with a warning.
-func (a *app) replayAll(cmd *cobra.Command, entries []session.Entry, flags *policyFlags, found bool) (*replayReport, error) {
-	report := &replayReport{Assumptions: replayAssumptions, Sessions: []replayed{}}
-	var notices []string
-	done := progress(cmd, "Replaying "+termtext.Plural(len(entries), "session"))
-	defer func() {
-		done()
-		printNotices(cmd, notices)
-	}()
-	for _, entry := range entries {
-		r, err := a.replay(cmd.Context(), entry, flags)
-		if err != nil && (!found || cmd.Context().Err() != nil) {
-			return nil, err
-		}
-		if err != nil {
-			notices = append(notices, "warning: left out: "+err.Error())
-			continue
-		}
-		for _, text := range r.Notices {
-			notices = append(notices, r.Path+": "+text)
-		}
-		report.Sessions = append(report.Sessions, r)
-		report.Total.Add(r.Comparison)
+// all replays the sessions, and lists them in their order. A request that several have counts with the oldest that is no copy.
+func (r *replayRun) all(entries []session.Entry) error {
+	defer progress(r.cmd, "Replaying "+termtext.Plural(len(entries), "session"))()
+	order := make([]int, len(entries))
+	for i := range order {
+		order[i] = i
 	}
-	return report, nil
+	slices.SortStableFunc(order, func(a, b int) int { return entries[a].Modified.Compare(entries[b].Modified) })
+	replayed := make([]*replayreport.Session, len(entries))
+	for _, withMarkers := range []bool{false, true} {
+		var later []int
+		for _, i := range order {
+			var err error
+			replayed[i], err = r.one(entries[i], withMarkers)
+			switch {
+			case err != nil && (!r.found || r.cmd.Context().Err() != nil):
+				return err
+			case err != nil:
+				r.report.LeftOut = append(r.report.LeftOut, err.Error())
+			case replayed[i] == nil:
+				later = append(later, i)
+			}
+		}
+		order = later
+	}
+	for _, s := range replayed {
+		if s != nil {
+			r.report.Sessions = append(r.report.Sessions, *s)
+		}
+	}
+	return nil
 }
 
-func (a *app) replay(ctx context.Context, entry session.Entry, flags *policyFlags) (replayed, error) {
-	s, err := a.homes.Open(entry, transcript.Options{Past: true})
+// one replays a session and adds it to the total. It gives nil for one that has markers, unless it is their turn.
+func (r *replayRun) one(entry session.Entry, withMarkers bool) (*replayreport.Session, error) {
+	s, err := r.app.homes.Open(entry, transcript.Options{Past: true})
 	if err != nil {
-		return replayed{}, err
+		return nil, err
 	}
 	defer s.Close()
-	settings, err := flags.settings(s.Client())
+	settings, err := r.flags.settings(s.Client())
 	if err != nil {
-		return replayed{}, err
+		return nil, err
 	}
 	recording := replay.New(s.Transcript, settings.Models)
-	r := replayed{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title, Notices: append([]string{}, recording.Notices...)}
-	r.Comparison, r.Cuts, err = recording.Compare(ctx, settings.Policy)
+	if recording.HasMarkers() && !withMarkers {
+		return nil, nil
+	}
+	result, err := recording.Compare(r.cmd.Context(), settings.Policy, &r.seen)
 	if err != nil {
-		return replayed{}, fmt.Errorf("%s: %w", s.Path, err)
+		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	return r, nil
-}
-
-func (r *replayReport) print(w io.Writer) error {
-	if r.Total.Requests == 0 {
-		_, err := fmt.Fprintf(w, "Nothing to replay: no request to a model in %s.\n", termtext.Plural(len(r.Sessions), "session"))
-		return err
-	}
-	heading := termtext.Plural(len(r.Sessions), "session")
-	details := r.sessionRows()
-	if len(r.Sessions) == 1 {
-		s := r.Sessions[0]
-		heading = termtext.Line(cmp.Or(s.Title, s.Path)) + " (" + s.Client + ")"
-		details = cutRows(s.Cuts)
-	}
-	t := r.Total
-	fmt.Fprintf(w, "%s, %s\n", heading, termtext.Plural(t.Requests, "request"))
-	if err := printTable(w, [][]string{
-		{"", "NET", "GROSS", "BLIND EDITS", "CUTS", "RECALL", "PEAK", "SENT", "NET COST"},
-		figureRow("auto", t.Auto, t), figureRow("elide", t.Elide, t), figureRow("no cuts", t.None, t),
-	}); err != nil {
-		return err
-	}
-	if len(details) > 1 {
-		fmt.Fprintln(w)
-		if err := printTable(w, details); err != nil {
-			return err
-		}
-	}
-	_, err := fmt.Fprintf(w, "\n%s\n", r.Assumptions)
-	return err
-}
-
-func (r *replayReport) sessionRows() [][]string {
-	rows := [][]string{{"ID", "CLIENT", "PEAK", "AUTO, NET", "ELIDE, NET", "TITLE"}}
-	for _, s := range r.Sessions {
-		rows = append(rows, []string{
-			fmt.Sprintf("%.13s", cmp.Or(s.ID, "-")), s.Client, termtext.Count(s.None.Peak),
-			costChange(s.Auto.NetCost, s.None.Cost), costChange(s.Elide.NetCost, s.None.Cost), termtext.Fit(cmp.Or(s.Title, "(untitled)"), 28),
-		})
-	}
-	return rows
-}
-
-func cutRows(cuts []replay.Cut) [][]string {
-	rows := [][]string{{"REQUEST", "RESULTS", "CONTEXT", "WHY IT WAS CUT"}}
-	for _, c := range cuts {
-		rows = append(rows, []string{fmt.Sprint(c.Request + 1), fmt.Sprint(len(c.Calls)), termtext.Count(c.Before) + " → " + termtext.Count(c.After), c.Reason})
-	}
-	return rows
-}
-
-func figureRow(name string, f replay.Figures, all replay.Comparison) []string {
-	blind := "-"
-	if f.Cuts > 0 {
-		blind = fmt.Sprintf("%d of %d", f.BlindEdits, all.Edits)
-	}
-	recall := "-"
-	if f.Recall.Needed > 0 {
-		recall = fmt.Sprintf("%d%% of %d", 100*f.Recall.Visible/f.Recall.Needed, f.Recall.Needed)
-	}
-	return []string{
-		name, costChange(f.NetCost, all.None.Cost), costChange(f.Cost, all.None.Cost), blind, fmt.Sprint(f.Cuts), recall,
-		termtext.Count(f.Peak), termtext.Count(f.Tokens), termtext.Count(f.NetCost),
-	}
-}
-
-// costChange says in words whether the cuts saved or lost, so that a sign can't be misread.
-func costChange(cost, uncut int64) string {
-	if cost == uncut || uncut == 0 {
-		return "-"
-	}
-	change := 100 * float64(cost-uncut) / float64(uncut)
-	if change > 0 {
-		return fmt.Sprintf("%.1f%% DEARER", change)
-	}
-	return fmt.Sprintf("%.1f%% saved", -change)
+	row := replayreport.Session{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title}
+	r.report.Count(&row, recording, result)
+	return &row, nil
 }

@@ -24,6 +24,8 @@ type Estimate struct {
 	Markers []transcript.Replacement
 	Cause   plan.Cause
 	Reason  string
+	// Advice says what would give a cut, where Reason says why there is none.
+	Advice plan.Advice
 	// Before and After are what the request's edits do to its size, without the new cut and with it.
 	Before, After SizeChange
 	Receipt       Receipt
@@ -75,7 +77,10 @@ func (d *DryRun) Next(ctx context.Context, items, messages int, request Request)
 	if err := e.prepare(ctx, ctx, messages); err != nil {
 		return Estimate{}, err
 	}
-	estimate := Estimate{Markers: e.cut.Elided(), Cause: e.decision.Cause, Reason: e.choice.Reason, Receipt: e.receipt, rate: e.decision.Count.Rate}
+	estimate := Estimate{
+		Markers: e.cut.Elided(), Cause: e.decision.Cause, Reason: e.choice.Reason, Advice: e.choice.Advice,
+		Receipt: e.receipt, rate: e.decision.Count.Rate,
+	}
 	estimate.Before = d.change.with(h.items, estimate.rate, h.edits.Earlier[len(known.Earlier):], h.edits.Restored[len(known.Restored):])
 	estimate.After = estimate.Before.with(h.items, estimate.rate, estimate.Markers, nil)
 	d.change = estimate.After

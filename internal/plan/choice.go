@@ -38,6 +38,10 @@ const (
 	LowerFloor
 	LowerMinSavings
 	UseNative
+	// The rest are only for a live request, which has enough to cut and is not the time for it.
+	LowerMinInterval
+	AllowMidTurn
+	GoOn
 )
 
 // Saves is the saving of all the picks.

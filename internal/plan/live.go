@@ -130,7 +130,7 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 // liveRule is the elide strategy. A prompt that the provider refused counts as past the trigger.
 func liveRule(h *History, p Policy, request RequestInfo) (Choice, Cause) {
 	if !request.Rejected.OfSize() {
-		return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because("the estimate, %d tokens, is past the trigger of %d", h.estimate, p.Trigger), PastTrigger
+		return rule(h.Items(), h.stale(p.KeepRecent), h.estimate, p).because("the estimate, %s tokens, is past the trigger of %s", roughly(h.estimate), roughly(p.Trigger)), PastTrigger
 	}
 	p.Trigger = 0
 	p.MinSavings = 0

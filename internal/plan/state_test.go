@@ -65,7 +65,7 @@ func TestAProviderThatReportsNoUsageIsEstimated(t *testing.T) {
 func TestACutWhoseRequestFailedStillStartsTheInterval(t *testing.T) {
 	k := newTalk().work(30, 8000)
 	k.items[2].Sent, k.items[2].Keep = 150, transcript.KeepMarker
-	wantReason(t, k.answer().send(time.Second).Choice, false, "min_interval_ms")
+	wantReason(t, k.answer().send(time.Second).Choice, false, "between cuts")
 }
 
 func TestAStateStaysSmall(t *testing.T) {

@@ -41,7 +41,7 @@ func (t *timing) decide() (Choice, Cause) {
 	}
 	p.Ceiling = t.ceiling(p, false)
 	if t.urgent(p) {
-		return t.choose(p).because("the context, %d tokens, is near the model's window of %d", t.count.Tokens, t.request.Pricing.Window), NearWindow
+		return t.choose(p).because("the context, %s tokens, is near the model's window of %s", roughly(t.count.Tokens), roughly(t.request.Pricing.Window)), NearWindow
 	}
 	p = t.policy
 	p.KeepRecent = min(p.KeepRecent, limits.MaxItems) * t.now.Guard.widening()
@@ -51,11 +51,11 @@ func (t *timing) decide() (Choice, Cause) {
 	case saves < p.MinSavings:
 		return tooLittle(t.count.Tokens, saves, p.MinSavings), ""
 	default:
-		cause, reason := t.timely(saves)
-		if cause == "" {
-			return Choice{Tokens: t.count.Tokens, Reason: reason}, ""
+		verdict := t.timely(saves)
+		if verdict.cause == "" {
+			return Choice{Tokens: t.count.Tokens, Reason: verdict.reason, Advice: verdict.advice}, ""
 		}
-		return t.choose(p).because("%s", reason), cause
+		return t.choose(p).because("%s", verdict.reason), verdict.cause
 	}
 }
 
@@ -128,15 +128,15 @@ func (t *timing) urgent(p Policy) bool {
 // the floor seldom stops at once, so waiting for the whole price to be paid in rent is waiting too long.
 const requestsAhead = 25
 
-// timely gives the cause of a cut that saves this much, if now is the time for it, and the reason either way.
+// timely says whether now is the time for a cut that saves this much.
 //
 // This is rent or buy. Stale output costs a little on every request, and a cut costs writing the rest
 // of the prompt to the cache again. The cut is made once the first has added up to the second.
-func (t *timing) timely(saves int64) (Cause, string) {
+func (t *timing) timely(saves int64) verdict {
 	tokens := t.count.Tokens
 	since := t.request.Now.Sub(t.now.LastCut)
 	if tokens >= t.policy.Trigger && large(saves, tokens) && (!t.now.Declined || since >= t.policy.MinInterval) {
-		return PastTrigger, fmt.Sprintf("the context, %d tokens, is past the trigger of %d", tokens, t.policy.Trigger)
+		return cutNow(PastTrigger, "the context, %s tokens, is past the trigger of %s", roughly(tokens), roughly(t.policy.Trigger))
 	}
 	pricing := t.request.Pricing
 	after := limits.Sub(tokens, saves)
@@ -147,22 +147,22 @@ func (t *timing) timely(saves int64) (Cause, string) {
 	idle := t.request.Now.Sub(t.lastUsed)
 	switch {
 	case since < t.policy.MinInterval:
-		return "", fmt.Sprintf("the last cut was %v ago, and min_interval_ms asks for %v", since.Round(time.Second), t.policy.MinInterval)
+		return notYet(LowerMinInterval, "the last cut was %s ago, and the settings ask for %s between cuts", inWords(since), inWords(t.policy.MinInterval))
 	case !t.lastUsed.IsZero() && idle > pricing.Cache(t.wasLong).Life && idle.Milliseconds() > t.now.Outlived:
-		return CacheExpired, fmt.Sprintf("the cache had expired after %v without a request, so the cut was free", idle.Round(time.Second))
+		return cutNow(CacheExpired, "the cache had expired after %s without a request, so the cut was free", inWords(idle))
 	case t.modelChanged:
-		return CacheExpired, "the model had changed and had nothing cached, so the cut was free"
+		return cutNow(CacheExpired, "the model had changed and had nothing cached, so the cut was free")
 	case !t.mayInterrupt():
-		return "", "the agent is in the middle of a turn; --mid-turn allows a cut there"
+		return notYet(AllowMidTurn, "the agent is in the middle of a turn")
 	}
 	// The turn may be the session's last, and past rent says nothing of how long it will go on.
 	if !t.history.prompted && price > requestsAhead*perRequest {
-		return "", fmt.Sprintf("the agent is in the middle of a turn, and a cut would take %.0f requests to pay for itself", price/perRequest)
+		return notYet(GoOn, "the agent is in the middle of a turn, and a cut would take %.0f requests to pay for itself", price/perRequest)
 	}
 	if rent < price {
-		return "", fmt.Sprintf("old output still costs less to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
+		return notYet(GoOn, "old output still costs less to keep sending than to cut (%s against %s tokens)", roughly(int64(rent)), roughly(int64(price)))
 	}
-	return PaidOff, fmt.Sprintf("old output now costs more to keep sending than to cut (%.0f against %.0f tokens)", rent, price)
+	return cutNow(PaidOff, "old output now costs more to keep sending than to cut (%s against %s tokens)", roughly(int64(rent)), roughly(int64(price)))
 }
 
 // longTurn is how many requests make a turn long. One that has come so far is being left to run, and the next

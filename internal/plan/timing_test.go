@@ -12,7 +12,7 @@ import (
 func TestACutWaitsForAPromptUnlessMidTurnIsSet(t *testing.T) {
 	k := newTalk().work(40, 8000)
 	k.read(1, 8000).add(transcript.Context, 100)
-	wantReason(t, k.send(time.Second).Choice, false, "--mid-turn")
+	wantReason(t, k.send(time.Second).Choice, false, "middle of a turn")
 	k.answer().add(transcript.Context, 100)
 	if d := k.send(time.Second); d.Cause != PaidOff || len(k.cuts) != 1 {
 		t.Errorf("after a prompt: %q, %q", d.Cause, d.Reason)
@@ -50,7 +50,7 @@ func TestACutWaitsUntilRentReachesItsPrice(t *testing.T) {
 func TestAColdCacheMakesACutFree(t *testing.T) {
 	k := newTalk().work(14, 8000)
 	wantReason(t, k.send(5*time.Minute).Choice, false, "middle of a turn")
-	wantReason(t, k.send(5*time.Minute+time.Second).Choice, true, "expired after 5m1s")
+	wantReason(t, k.send(5*time.Minute+time.Second).Choice, true, "expired after 5 minutes")
 
 	k = newTalk()
 	k.long = true
@@ -76,7 +76,7 @@ func TestTheIntervalHoldsBackThriftButNotSize(t *testing.T) {
 	k := newTalk()
 	k.policy.MinInterval = time.Hour
 	wantReason(t, k.work(14, 8000).send(10*time.Minute).Choice, true, "expired")
-	wantReason(t, k.work(14, 8000).answer().send(10*time.Minute).Choice, false, "min_interval_ms")
+	wantReason(t, k.work(14, 8000).answer().send(10*time.Minute).Choice, false, "between cuts")
 	if causes := k.work(100, 8000).causes(); !slices.Equal(causes, []Cause{CacheExpired, PastTrigger}) {
 		t.Errorf("the causes are %q", causes)
 	}
@@ -144,7 +144,7 @@ func TestElideRunsOnTheRequestAsAlreadyCut(t *testing.T) {
 	if len(k.cuts) != 2 || k.cuts[1].Tokens > 62_100 {
 		t.Fatalf("%d cuts: %+v", len(k.cuts), k.cuts)
 	}
-	wantReason(t, k.cuts[1].Choice, true, "past the trigger of 60000")
+	wantReason(t, k.cuts[1].Choice, true, "past the trigger of 60k")
 }
 
 func TestWhatAJudgeKeptIsNotProposedOnEveryRequest(t *testing.T) {

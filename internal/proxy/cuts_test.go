@@ -52,7 +52,7 @@ func TestRequestsExtendEachOtherBetweenFewCuts(t *testing.T) {
 		}
 	}
 	equal(t, "totals", p.Totals(), Totals{Requests: 50, Cuts: len(cuts), Elided: markers(a.last())})
-	contains(t, cuts[0].Reason, "past the trigger of 20000")
+	contains(t, cuts[0].Reason, "past the trigger of 20k")
 	contains(t, p.logged(), fmt.Sprintf("Gobstopper elided %d stale tool outputs in the prompt; history is retained.", len(cuts[0].Results)))
 }
 

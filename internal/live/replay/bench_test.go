@@ -53,7 +53,7 @@ func besideJQ(b *testing.B, paths ...string) {
 				if err != nil {
 					b.Fatal(err)
 				}
-				_, _, err = New(s.Transcript, nil).Compare(b.Context(), plan.Default())
+				_, err = New(s.Transcript, nil).Compare(b.Context(), plan.Default(), new(Seen))
 				s.Close()
 				if err != nil {
 					b.Fatal(err)

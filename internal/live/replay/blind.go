@@ -12,19 +12,20 @@ const (
 	carriedFor = 30
 )
 
-// blindness is how many edits were blind, and what their fetches cost in plain input tokens.
+// blindness is how many edits were blind, and what their fetches cost, in plain input tokens and in dollars.
 type blindness struct {
-	edits int
-	cost  int64
+	edits   int
+	cost    int64
+	dollars Dollars
 }
 
-func (o *Outcome) blindEdits() (total blindness, err error) {
+func (o *Outcome) blindEdits(counted selection) (total blindness, err error) {
 	for cuts := o.placed; len(cuts) > 0; {
 		own := 1
 		for own < len(cuts) && cuts[own].segment == cuts[0].segment {
 			own++
 		}
-		if err := o.addBlindEdits(&total, cuts[:own]); err != nil {
+		if err := o.addBlindEdits(&total, cuts[:own], counted); err != nil {
 			return blindness{}, err
 		}
 		cuts = cuts[own:]
@@ -33,7 +34,7 @@ func (o *Outcome) blindEdits() (total blindness, err error) {
 }
 
 // addBlindEdits follows the cuts of one segment.
-func (o *Outcome) addBlindEdits(total *blindness, cuts []placed) error {
+func (o *Outcome) addBlindEdits(total *blindness, cuts []placed, counted selection) error {
 	s, first := cuts[0].segment, cuts[0].first
 	edits, err := s.edits()
 	gone := map[int]bool{}
@@ -48,13 +49,18 @@ func (o *Outcome) addBlindEdits(total *blindness, cuts []placed) error {
 			continue
 		}
 		delete(gone, source)
-		n := max(s.requestWith(e.at)-1, 0)
+		n := s.requestAnsweredBy(e.at)
+		if !counted.has(first + n) {
+			continue
+		}
 		r := &s.requests[n]
 		pricing := r.live.Pricing
 		fetched := float64(s.rate.Item(&s.whole.Items[source]))
 		request := float64(o.Requests[first+n].Sent)*pricing.Read + fetchOutput
+		cost := int64(request + fetched*(pricing.Cache(r.HourCache).Write+carriedFor*pricing.Read))
 		total.edits++
-		total.cost += int64(request + fetched*(pricing.Cache(r.HourCache).Write+carriedFor*pricing.Read))
+		total.cost += cost
+		total.dollars.add(r.inputDollars(cost))
 	}
 	return err
 }

@@ -53,7 +53,7 @@ func (f *fullCuts) add(t *testing.T, s *segment, r *request) {
 		f.bareSaves += item.Sent - int64(len(bare[n].Text)) - item.Reminders
 	}
 	for total, markers := range map[*Recall][]transcript.Replacement{&f.outlined: outlined, &f.bare: bare} {
-		recall, err := (&Outcome{placed: []placed{{segment: s, items: r.Items, markers: markers}}}).Recall()
+		recall, err := (&Outcome{placed: []placed{{segment: s, items: r.Items, markers: markers}}}).recall(nil)
 		if err != nil {
 			t.Fatal(err)
 		}

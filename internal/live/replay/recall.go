@@ -31,8 +31,8 @@ type need struct {
 	results []int
 }
 
-// Recall measures the outcome's cuts. It reads the whole of each history that has one.
-func (o *Outcome) Recall() (Recall, error) {
+// recall measures the outcome's cuts. It reads the whole of each history that has one.
+func (o *Outcome) recall(counted selection) (Recall, error) {
 	var total Recall
 	var current *segment
 	var elided map[int]bool
@@ -55,7 +55,7 @@ func (o *Outcome) Recall() (Recall, error) {
 		}
 		from := func(item int) int { return sort.Search(len(needs), func(n int) bool { return needs[n].at >= item }) }
 		for _, n := range needs[from(cut.items):from(current.afterSteps(cut.items, recallSteps))] {
-			if n.results[len(n.results)-1] >= cut.items {
+			if n.results[len(n.results)-1] >= cut.items || !counted.has(cut.first+current.requestAnsweredBy(n.at)) {
 				continue
 			}
 			total.Needed++

@@ -21,6 +21,8 @@ import (
 type Recording struct {
 	// Notices say where the recorded usage could not be used.
 	Notices []string
+	// Unpriced names the models whose price is not known.
+	Unpriced []string
 
 	segments []*segment
 }
@@ -30,6 +32,8 @@ type Outcome struct {
 	Requests []Request
 	Cuts     []Cut
 	Totals
+	// NoCut says why there is no cut. It is zero if there is one.
+	NoCut NoCut
 
 	placed []placed
 }
@@ -44,6 +48,10 @@ type Request struct {
 	Cached int64
 	// Compacted is set on the first request after one of the client's own compactions.
 	Compacted bool
+
+	// cost is that of its input in plain input tokens, and dollars that of all of it.
+	cost    int64
+	dollars Dollars
 }
 
 // Cut is a cut that the proxy would have made.
@@ -103,6 +111,9 @@ func (r *Recording) Run(ctx context.Context, policy plan.Policy) (*Outcome, erro
 		if err := replayer.replaySegment(ctx, s); err != nil {
 			return nil, err
 		}
+	}
+	if len(replayer.outcome.Cuts) > 0 {
+		replayer.outcome.NoCut = NoCut{}
 	}
 	return replayer.outcome, nil
 }

@@ -35,11 +35,11 @@ func replayed(t *testing.T, source *engine.Transcript, policy plan.Policy) *Outc
 
 func compared(t *testing.T, r *Recording, policy plan.Policy) (Comparison, []Cut) {
 	t.Helper()
-	c, cuts, err := r.Compare(t.Context(), policy)
+	result, err := r.Compare(t.Context(), policy, new(Seen))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c, cuts
+	return result.Comparison, result.Cuts
 }
 
 // A count of tokens alone would call a cut a saving even where the lost cache makes the bill larger.

@@ -61,6 +61,7 @@ func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
 		if len(estimate.Markers) > 0 {
 			p.addCut(s, r, estimate)
 		}
+		p.outcome.NoCut.consider(estimate, r.Input)
 		usage := p.answer(s, n, estimate)
 		conversation.Record(estimate.Receipt, transcript.Answer{Usage: usage})
 	}
@@ -84,13 +85,18 @@ func (s *segment) requestWith(item int) int {
 	return sort.Search(len(s.requests)-1, func(n int) bool { return s.requests[n].Items > item })
 }
 
+// requestAnsweredBy is the position of the request whose answer an item is part of.
+func (s *segment) requestAnsweredBy(item int) int { return max(s.requestWith(item)-1, 0) }
+
 // answer adds a segment's nth request to the outcome, and returns the usage that the provider would have reported for it.
 func (p *replayer) answer(s *segment, n int, estimate live.Estimate) transcript.Usage {
 	r, out := &s.requests[n], p.outcome
 	usage := s.usage(r, s.size(r, estimate.After), p.lastSent, len(estimate.Markers) > 0)
-	out.Add(Totals{Tokens: usage.Input, Peak: usage.Input, Cost: int64(r.live.Pricing.Cost(usage))})
+	cost := int64(r.live.Pricing.Cost(usage))
+	out.Add(Totals{Tokens: usage.Input, Peak: usage.Input, Cost: cost})
 	out.Requests = append(out.Requests, Request{
 		At: r.answered(), Recorded: r.Input, Sent: usage.Input, Cached: usage.Cached, Compacted: n == 0 && len(out.Requests) > 0,
+		cost: cost, dollars: r.dollars(usage),
 	})
 	p.lastSent = usage.Input
 	return usage

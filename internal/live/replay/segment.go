@@ -33,6 +33,7 @@ type request struct {
 	transcript.Request
 	messages int
 	live     live.Request
+	tariff   *prices.Tariff
 	// missed is set if the history was not found in the cache.
 	missed bool
 	// recapAt is when the client last had the history summed up since the request before, or zero.
@@ -40,9 +41,9 @@ type request struct {
 }
 
 const (
-	noUsage   = "the session records no usage, so tokens are estimated from bytes and cache hits from the time between requests"
-	noTimes   = "the session records no times, so its cache never expires, and min_interval_ms allows one cut that size does not force"
-	usageFell = "the recorded usage falls with no compaction to explain it, so from there on an estimate from bytes is used where it is larger"
+	noUsage   = "no usage is recorded, so tokens are estimated from bytes, and cache hits from the time between requests"
+	noTimes   = "no times are recorded, so the cache is taken never to expire, and only one cut is made that the prompt's size does not force"
+	usageFell = "the recorded usage falls with no compaction to explain it, so from there on tokens are estimated from bytes where that gives more"
 )
 
 func (r *Recording) notice(text string) {
@@ -79,6 +80,10 @@ func (r *Recording) add(t *engine.Transcript, history transcript.Segment, models
 			now.messages = max(now.messages, added[i].Message+1)
 		}
 		now.live = asLive(now.Request, added, cmp.Or(rec.Model, last.live.Model, t.Meta.Model), last.live, models)
+		now.tariff = last.tariff
+		if n == 0 || now.live.Model != last.live.Model {
+			now.tariff = r.tariff(models, now.live)
+		}
 		if n > 0 {
 			now.recapAt = lastBetween(t.Recaps, last.live.At, now.live.At)
 		}
@@ -124,12 +129,22 @@ type modelPrices struct {
 	use   prices.Use
 }
 
-func (p modelPrices) pricing(model string, at time.Time) plan.ModelPricing {
-	p.use.Model = model
+func (p modelPrices) useOf(model string, at time.Time) prices.Use {
+	use := p.use
+	use.Model = model
 	if at.UnixMilli() > 0 {
-		p.use.At = at
+		use.At = at
 	}
-	return p.table.For(p.use)
+	return use
+}
+
+// tariff returns a request's prices in dollars, and notes a model that has none. Saved sessions seldom say how they were served.
+func (r *Recording) tariff(models modelPrices, request live.Request) *prices.Tariff {
+	tariff := models.table.Tariff(models.useOf(request.Model, request.At), transcript.Service{})
+	if !tariff.Known() && !slices.Contains(r.Unpriced, request.Model) {
+		r.Unpriced = append(r.Unpriced, request.Model)
+	}
+	return &tariff
 }
 
 // asLive describes a request to the live editor. It was sent once the last of the added items was there.
@@ -142,7 +157,7 @@ func asLive(r transcript.Request, added []transcript.Item, model string, last li
 		now.At = last.At
 	}
 	if last.At.IsZero() || model != last.Model {
-		now.Pricing = models.pricing(model, now.At)
+		now.Pricing = models.table.For(models.useOf(model, now.At))
 		now.BindsThinking = thinking.RuleOf(model) == transcript.ThinkingBound
 	}
 	return now
