@@ -13,8 +13,8 @@ type LiveCuts struct {
 	// Cuts are those of the live history, oldest first.
 	Cuts []transcript.LiveCut
 	plan.LiveSize
-	// Earlier counts the cuts in the histories that the client has since compacted, if the session was opened with its past.
-	Earlier int
+	// Earlier has the cuts of each history that the client has since compacted, if the session was opened with its past.
+	Earlier [][]transcript.LiveCut
 	// Unknown is set if the cuts could not be looked up.
 	Unknown bool
 }
@@ -42,7 +42,7 @@ func (s *Session) FindLiveCuts(find func(*engine.Transcript) ([]transcript.LiveC
 		if err != nil {
 			return err
 		}
-		s.Live.Earlier += len(cuts)
+		s.Live.Earlier = append(s.Live.Earlier, cuts)
 		plan.ApplyLiveCuts(&s.Earlier[i], cuts)
 	}
 	return nil

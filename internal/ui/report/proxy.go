@@ -2,8 +2,10 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
@@ -15,14 +17,40 @@ type Proxy struct {
 	// InForce is set if the last request had those markers, and Tokens is the size of the next prompt with them.
 	InForce bool  `json:"in_force"`
 	Tokens  int64 `json:"tokens,omitzero"`
+
+	// made are those of its cuts that a recorded request had, oldest first.
+	made []madeCut
 }
 
-func proxyOf(live *session.LiveCuts) *Proxy {
-	cuts := len(live.Cuts) + live.Earlier
-	if cuts == 0 {
+// madeCut is a cut that a proxy really made.
+type madeCut struct {
+	// request is the position in the timeline of the first request that had it.
+	request int
+	results int
+}
+
+func proxyOf(s *session.Session) *Proxy {
+	p := &Proxy{Results: s.Live.Results(), InForce: s.Live.InForce, Tokens: s.Live.WithCuts}
+	first := 0
+	for i := range s.Live.Earlier {
+		p.addCuts(s.Live.Earlier[i], s.Earlier[i].Requests, first)
+		first += len(s.Earlier[i].Requests)
+	}
+	p.addCuts(s.Live.Cuts, s.Requests, first)
+	if p.Cuts == 0 {
 		return nil
 	}
-	return &Proxy{Cuts: cuts, Results: live.Results(), InForce: live.InForce, Tokens: live.WithCuts}
+	return p
+}
+
+// addCuts takes in the cuts of one history, whose requests start at this position in the timeline.
+func (p *Proxy) addCuts(cuts []transcript.LiveCut, requests []transcript.Request, first int) {
+	p.Cuts += len(cuts)
+	for _, cut := range cuts {
+		if n := slices.IndexFunc(requests, func(r transcript.Request) bool { return r.Items >= cut.Items }); n >= 0 {
+			p.made = append(p.made, madeCut{first + n, len(cut.Markers)})
+		}
+	}
 }
 
 // isCutLive reports whether the prompt is smaller than the history in the file.

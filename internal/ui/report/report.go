@@ -75,7 +75,7 @@ func New(ctx context.Context, s *session.Session, policy plan.Policy, table pric
 	r := &Report{
 		Client: s.Client(), ID: t.Meta.ID, Title: t.Meta.Title, Dir: t.Meta.Dir, Model: t.Meta.Model,
 		Started: t.Meta.Started, Updated: t.Meta.Updated, Messages: t.Messages,
-		Tokens: count.Tokens, LiveTokens: s.LiveTokens(), Reported: count.Reported, Proxy: proxyOf(&s.Live),
+		Tokens: count.Tokens, LiveTokens: s.LiveTokens(), Reported: count.Reported, Proxy: proxyOf(s),
 		Copy: s.IsCopy(), CopyOf: s.Copied.Source, Notices: []string{},
 	}
 	for _, finding := range t.Findings {
