@@ -202,7 +202,7 @@ func TestNoPeakExceedsItsWindow(t *testing.T) {
 }
 
 func TestTheSparklineKeepsPeaks(t *testing.T) {
-	if got := sparkline([]Request{{Recorded: 0}, {Recorded: 10}, {Recorded: 70}, {Recorded: 5}, {Recorded: 30}, {Recorded: 0}}, 3); got != "▂█▄" {
+	if got := sparkline([]Request{{Sent: 0}, {Sent: 10}, {Sent: 70}, {Sent: 5}, {Sent: 30}, {Sent: 0}}, 3); got != "▂█▄" {
 		t.Errorf("got %s", got)
 	}
 }
