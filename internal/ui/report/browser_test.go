@@ -54,6 +54,7 @@ func TestThePageInBrowsers(t *testing.T) {
 	browsertest.RunInAll(t, "testdata/page.test.mjs", map[string]browsertest.Report{
 		"demo":    demoReport(t),
 		"hostile": advised(withText(t, hostile), hostile+"  twice spaced", "[provider.claude_code]\nfloor_tokens = 40000"),
+		"proxied": proxiedDemo(t, 0),
 		"edits":   editsReport(t),
 	})
 }

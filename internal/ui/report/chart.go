@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gobstopper/gobstopper/internal/live/replay"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 	"github.com/gobstopper/gobstopper/internal/ui/webpage"
 )
@@ -13,20 +12,15 @@ import (
 // chart is the timeline as geometry. Each request takes an equal step, so that a night's pause takes no room.
 type chart struct {
 	webpage.Chart
-	// Recorded and Auto are the points of two stepped lines.
-	Recorded, Auto string
+	// Proxied is set if the chart shows the cuts that a proxy made, and not those that auto would have made.
+	Proxied bool
+	// Uncut and Cut are the points of two stepped lines.
+	Uncut, Cut string
 	// Compactions are positions across the plot.
 	Compactions []float64
 	Cuts        []cutMark
 	// Window is set if the window is low enough to be in the plot.
 	Window *webpage.Level
-}
-
-// cutMark is a cut's circle in the plot, and its line in the list of cuts.
-type cutMark struct {
-	X, Y             float64
-	Request          int
-	When, Sizes, Why string
 }
 
 func (r *Report) chart() *chart {
@@ -37,42 +31,52 @@ func (r *Report) chart() *chart {
 	axis := webpage.NewAxis(0, float64(r.chartHeight()), 1)
 	x := func(i int) float64 { return webpage.Percent(float64(i), float64(len(requests))) }
 	y := func(tokens int64) float64 { return axis.Y(float64(tokens)) }
-	c := &chart{Chart: webpage.Chart{
+	cuts := r.cutMarks()
+	c := &chart{Proxied: r.Proxy != nil, Chart: webpage.Chart{
 		Label:   "Tokens in each request",
-		Caption: r.Timeline.caption(),
+		Caption: r.Timeline.caption(len(cuts)),
 		Levels:  axis.Levels(func(tokens float64) string { return termtext.Count(int64(tokens)) }),
 		Ticks:   timeTicks(requests, x),
 	}}
 	if r.Window > 0 && y(r.Window) >= 0 {
 		c.Window = &webpage.Level{Y: y(r.Window), Label: termtext.Count(r.Window) + " window"}
 	}
-	var recorded, auto strings.Builder
+	var uncut, cut strings.Builder
 	for i, request := range requests {
-		fmt.Fprintf(&recorded, "%g,%[3]g %[2]g,%[3]g ", x(i), x(i+1), y(request.Recorded))
-		fmt.Fprintf(&auto, "%g,%[3]g %[2]g,%[3]g ", x(i), x(i+1), y(request.Auto))
-		c.Readouts = append(c.Readouts, readout(i, request))
+		fmt.Fprintf(&uncut, "%g,%[3]g %[2]g,%[3]g ", x(i), x(i+1), y(request.Recorded))
+		fmt.Fprintf(&cut, "%g,%[3]g %[2]g,%[3]g ", x(i), x(i+1), y(r.withCuts(request)))
+		c.Readouts = append(c.Readouts, r.readout(i))
 		if request.Compacted {
 			c.Compactions = append(c.Compactions, x(i))
 		}
 	}
-	c.Recorded = recorded.String()
-	c.Auto = auto.String()
+	c.Uncut = uncut.String()
+	c.Cut = cut.String()
 	if r.Timeline.EndsCompacted {
 		c.Compactions = append(c.Compactions, x(len(requests)))
 	}
-	for n, cut := range r.Timeline.Cuts {
-		mark := newCutMark(cut, x(cut.Request), y(cut.Before))
+	for n, mark := range cuts {
+		mark.X = x(mark.Request)
+		mark.Y = y(mark.before)
 		c.Cuts = append(c.Cuts, mark)
-		c.Readouts[cut.Request] += fmt.Sprintf(" · cut %d: %s, %s", n+1, mark.Sizes, mark.Why)
+		c.Readouts[mark.Request] += fmt.Sprintf(" · cut %d: %s, %s", n+1, mark.Sizes(), mark.What)
 	}
 	return c
+}
+
+// withCuts is a request's size on the lower line.
+func (r *Report) withCuts(request Request) int64 {
+	if r.Proxy != nil {
+		return request.Sent
+	}
+	return request.Auto
 }
 
 // chartHeight is the largest size that the plot must hold. That includes the window, once a request has come near it.
 func (r *Report) chartHeight() int64 {
 	var highest int64
 	for _, request := range r.Timeline.Requests {
-		highest = max(highest, request.Recorded, request.Auto)
+		highest = max(highest, request.Recorded, r.withCuts(request))
 	}
 	if r.Window/3*2 < highest {
 		return max(highest, r.Window)
@@ -80,21 +84,12 @@ func (r *Report) chartHeight() int64 {
 	return highest
 }
 
-func (t *Timeline) caption() string {
+func (t *Timeline) caption(cuts int) string {
 	text := t.history() + ". Times are UTC. Point, tap or use ← → to read a request"
-	if len(t.Cuts) > 0 {
+	if cuts > 0 {
 		text += "; Page Up and Page Down go from cut to cut"
 	}
 	return text + "."
-}
-
-func newCutMark(cut replay.Cut, x, y float64) cutMark {
-	return cutMark{
-		X: x, Y: y, Request: cut.Request,
-		When:  when(cut.Request, cut.At),
-		Sizes: termtext.Count(cut.Before) + " → " + termtext.Count(cut.After),
-		Why:   termtext.Plural(len(cut.Calls), "result") + ": " + termtext.Line(cut.Reason),
-	}
 }
 
 const clock = "15:04"
@@ -127,8 +122,13 @@ func when(i int, at time.Time) string {
 	return text
 }
 
-func readout(i int, request Request) string {
-	text := when(i, request.At) + " · recorded " + termtext.Count(request.Recorded) + " · auto " + termtext.Count(request.Auto)
+func (r *Report) readout(i int) string {
+	request := r.Timeline.Requests[i]
+	sizes := "recorded " + termtext.Count(request.Recorded) + " · auto " + termtext.Count(request.Auto)
+	if r.Proxy != nil {
+		sizes = "sent " + termtext.Count(request.Sent) + " · uncut about " + termtext.Count(request.Recorded)
+	}
+	text := when(i, request.At) + " · " + sizes
 	if request.Compacted {
 		text += " · after a compaction"
 	}

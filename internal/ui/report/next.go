@@ -48,7 +48,7 @@ func (r *Report) applySteps(s Situation) []nextstep.Step {
 }
 
 func (r *Report) liveSteps(live *LiveSetup) []nextstep.Step {
-	if live == nil || !r.liveCutsPay() {
+	if live == nil || !r.proxyWouldHelp() {
 		return nil
 	}
 	var steps []nextstep.Step
@@ -58,7 +58,7 @@ func (r *Report) liveSteps(live *LiveSetup) []nextstep.Step {
 			Copy:    termtext.Command(live.On...),
 		})
 	}
-	if live.Settings != "" {
+	if live.Settings != "" && r.Proxy == nil { // a proxied session's figures are not auto's
 		steps = append(steps, nextstep.Step{
 			Purpose: fmt.Sprintf("The live figures assume settings that the proxy takes only from %s. Set them there:", live.SettingsFile),
 			Copy:    live.Settings,
@@ -69,7 +69,11 @@ func (r *Report) liveSteps(live *LiveSetup) []nextstep.Step {
 
 func (r *Report) copyIsSmaller() bool { return r.Plan.Elided > 0 && r.Plan.After < r.Plan.Live }
 
-func (r *Report) liveCutsPay() bool {
+// proxyWouldHelp is true of a session whose live cuts would have paid, and of one that has left the proxy that cut it.
+func (r *Report) proxyWouldHelp() bool {
+	if r.Proxy != nil {
+		return r.Proxy.Results > 0 && !r.Proxy.InForce
+	}
 	return len(r.Timeline.Cuts) > 0 && r.Timeline.Auto.NetCost < r.Timeline.Recorded.Cost
 }
 

@@ -26,6 +26,7 @@ type page struct {
 	Facts                     []string
 	NowShare, PeakShare       string
 	Apply                     string
+	IsCutLive                 bool
 	RecentMessages            int
 	Chart                     *chart
 	Bars                      []bar
@@ -38,8 +39,8 @@ type page struct {
 func (r *Report) WriteHTML(w io.Writer) error {
 	const namedTools, listedFiles = 6, 9
 	p := page{
-		Report: r, Heading: r.heading(), Facts: r.facts(), NowShare: r.ofWindow(r.Tokens), PeakShare: r.ofWindow(r.Peak),
-		Apply: r.Plan.verdict(), RecentMessages: limits.RecentMessages,
+		Report: r, Heading: r.heading(), Facts: r.facts(), NowShare: r.ofWindow(r.LiveTokens), PeakShare: r.ofWindow(r.Peak),
+		Apply: r.Plan.verdict(), IsCutLive: r.isCutLive(), RecentMessages: limits.RecentMessages,
 		Chart: r.chart(), Bars: r.bars(namedTools), Largest: r.largest(), TopRereads: r.Rereads[:min(len(r.Rereads), listedFiles)],
 	}
 	for _, b := range p.Bars {

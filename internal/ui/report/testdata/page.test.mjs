@@ -9,15 +9,17 @@ import { testChart, testLayout, testSteps } from "../../webpage/browsertest/shar
  * @typedef {{tool: string, subject: string, tokens: number, elided: boolean}} Result
  * @typedef {object} Report
  * @property {string} title
+ * @property {number} live_tokens
+ * @property {{results: number}} [proxy]
  * @property {Result[]} results
  * @property {{requests: object[], cuts: {request: number, at: string, reason: string}[]}} timeline
  * @property {{purpose: string, copy?: string}[]} next_steps
  */
-const [demo, hostile, edits] = ["demo", "hostile", "edits"].map((name) => /** @type {Report} */ (figures(name)));
+const [demo, hostile, edits, proxied] = ["demo", "hostile", "edits", "proxied"].map((name) => /** @type {Report} */ (figures(name)));
 
 testChart("hostile", hostile.timeline.requests.map((_, i) => `Request ${i + 1} · 2026-03-02`));
 testSteps("hostile", hostile.next_steps);
-for (const name of ["demo", "hostile", "edits"]) testLayout(name);
+for (const name of ["demo", "hostile", "edits", "proxied"]) testLayout(name);
 
 onPage("transcript text stays text", "hostile", desktop, async (page) => {
   assert.equal(await text(page, "h1"), hostile.title);
@@ -150,4 +152,11 @@ onPage("Back and a reload show the same rows", "demo", desktop, async (page) => 
 
 onPage("the floor and stale are explained", "demo", phone, async (page) => {
   assert.match(await text(page, "#terms"), /stale once .* newest 8 results .* last 8 messages\.\s+The floor is .* here 40k tokens/);
+});
+
+onPage("a proxied session has its live size, and its cut results can be found", "proxied", desktop, async (page) => {
+  assert.equal(await text(page, ".figures b"), `${Math.round(proxied.live_tokens / 1000)}k`);
+  assert.match(await text(page, "#background"), /^The proxy sends \d+ results as markers/);
+  await page.type("#filter", "live");
+  assert.equal((await numbers(page)).length, proxied.proxy?.results);
 });
