@@ -14,7 +14,7 @@ import (
 
 // situation works out the commands that would give a report's figures. They work later, and from any directory.
 func (a *app) situation(s *session.Session, flags *policyFlags, assumed config.Settings) report.Situation {
-	situation := report.Situation{Judged: assumed.Judge.Backend != judge.Off}
+	situation := report.Situation{Judged: assumed.Judge.Backend != judge.Off, MinSavings: assumed.Policy.MinSavings}
 	if s.ExportOnly() == "" && !s.Meta.Subagent {
 		situation.Apply = slices.Concat([]string{"gobstopper", "apply", a.lastingName(s)}, flags.arguments("mid-turn"), a.homeArguments())
 	}

@@ -16,8 +16,9 @@ import (
 // advised gives a report the next steps of a Claude Code session whose client is off.
 func advised(r *Report, name, settings string) *Report {
 	r.Advise(Situation{
-		Apply: []string{"gobstopper", "apply", name},
-		Live:  &LiveSetup{Title: "Claude Code", On: []string{"gobstopper", "on", "claude"}, Settings: settings, SettingsFile: "config.toml"},
+		Apply:      []string{"gobstopper", "apply", name},
+		MinSavings: plan.Default().MinSavings,
+		Live:       &LiveSetup{Title: "Claude Code", On: []string{"gobstopper", "on", "claude"}, Settings: settings, SettingsFile: "config.toml"},
 	})
 	return r
 }

@@ -14,6 +14,8 @@ type Situation struct {
 	Apply []string
 	// Judged is set if that command asks a judge, which the report did not.
 	Judged bool
+	// MinSavings is the least saving for which a cut is made.
+	MinSavings int64
 	// Live is nil for a client that can't be turned on.
 	Live *LiveSetup
 }
@@ -37,7 +39,7 @@ func (r *Report) Advise(s Situation) {
 }
 
 func (r *Report) applySteps(s Situation) []nextstep.Step {
-	if s.Apply == nil || !r.copyIsSmaller() {
+	if s.Apply == nil || !r.copyWouldHelp(s.MinSavings) {
 		return nil
 	}
 	size := termtext.Count(r.Plan.After) + " tokens"
@@ -67,7 +69,11 @@ func (r *Report) liveSteps(live *LiveSetup) []nextstep.Step {
 	return steps
 }
 
-func (r *Report) copyIsSmaller() bool { return r.Plan.Elided > 0 && r.Plan.After < r.Plan.Live }
+// copyWouldHelp sets the copy against the prompt as it is being sent. The plan's own saving leaves live cuts out of account.
+func (r *Report) copyWouldHelp(minSavings int64) bool {
+	saving := r.Plan.Live - r.Plan.After
+	return r.Plan.Elided > 0 && saving > 0 && (!r.isCutLive() || saving >= minSavings)
+}
 
 // proxyWouldHelp is true of a session whose live cuts would have paid, and of one that has left the proxy that cut it.
 func (r *Report) proxyWouldHelp() bool {
@@ -79,8 +85,11 @@ func (r *Report) proxyWouldHelp() bool {
 
 func (r *Report) whyNoStep(s Situation) string {
 	aboutCopy := "a copy would be no smaller"
-	if s.Apply == nil {
+	switch {
+	case s.Apply == nil:
 		aboutCopy = "no client would resume a copy"
+	case r.Plan.Elided > 0 && r.Plan.After < r.Plan.Live:
+		aboutCopy = "a copy would save too little"
 	}
 	aboutLive := "live cuts would have saved nothing"
 	switch {

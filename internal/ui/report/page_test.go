@@ -29,11 +29,12 @@ func proxiedDemo(t *testing.T, unproxied int) *Report {
 	defer s.Close()
 	check(t, s.FindLiveCuts(func(history *engine.Transcript) ([]transcript.LiveCut, error) {
 		cut := transcript.LiveCut{Items: history.Requests[cutRequest].Items}
+		rate := plan.MeasureRate(&history.Segment)
 		var removed int64
 		for i, item := range history.Items[:cut.Items] {
 			if item.Kind == transcript.Result {
 				cut.Markers = append(cut.Markers, transcript.Replacement{Item: i})
-				removed += item.Bytes / 4
+				removed += rate.Item(&item)
 			}
 		}
 		for i := cutRequest; i < len(history.Requests)-unproxied; i++ {
@@ -68,14 +69,17 @@ func TestOnlyStepsThatHelpAreGiven(t *testing.T) {
 	const apply, on, settings = "gobstopper apply ID", "gobstopper on claude", "floor_tokens = 1024"
 	loss := analyse(t, sample.Demo(), plan.Default())
 	loss.Timeline.Auto.NetCost = loss.Timeline.Recorded.Cost + 1000
+	slight := proxiedDemo(t, 0)
+	slight.Plan.After = slight.Plan.Live - 100
 	for name, c := range map[string]struct {
 		report *Report
 		want   []string
 	}{
-		"never proxied":          {analyse(t, sample.Demo(), plan.Default()), []string{apply, on, settings}},
-		"live cuts would lose":   {loss, []string{apply}},
-		"smaller live than copy": {proxiedDemo(t, 0), []string{""}},
-		"it has left the proxy":  {proxiedDemo(t, 2), []string{apply, on}},
+		"never proxied":         {analyse(t, sample.Demo(), plan.Default()), []string{apply, on, settings}},
+		"live cuts would lose":  {loss, []string{apply}},
+		"the proxy has cut it":  {proxiedDemo(t, 0), []string{""}},
+		"a copy saves little":   {slight, []string{""}},
+		"it has left the proxy": {proxiedDemo(t, 2), []string{apply, on}},
 	} {
 		var got []string
 		for _, step := range advised(c.report, "ID", settings).Next {
