@@ -107,6 +107,11 @@ func (s Session) Is(id, path string) bool {
 
 // FindSession returns the archived or proxied session that has this id or path, or this snapshot. An id may be shortened.
 func (a *Archive) FindSession(ctx context.Context, name string) (Session, error) {
+	return a.FindSessionOrCopy(ctx, name, nil)
+}
+
+// FindSessionOrCopy is FindSession, for a name that may also be that of one of these copies.
+func (a *Archive) FindSessionOrCopy(ctx context.Context, name string, copies []Copy) (Session, error) {
 	rows, err := a.newestSnapshotRows(ctx)
 	conversations, conversationsErr := allConversations.collect(ctx, a)
 	if err := errors.Join(err, conversationsErr); err != nil {
@@ -119,6 +124,9 @@ func (a *Archive) FindSession(ctx context.Context, name string) (Session, error)
 	}
 	for _, c := range conversations {
 		entries = append(entries, candidate{kind: "session", id: c.Session})
+	}
+	for _, c := range copies {
+		entries = append(entries, candidate{kind: "copy", id: c.ID, path: c.Path})
 	}
 	entry, err := pick(name, entries)
 	if err != nil {
@@ -134,4 +142,9 @@ func (a *Archive) FindSession(ctx context.Context, name string) (Session, error)
 		return Session{rows[i].session, rows[i].path}, nil
 	}
 	return Session{ID: rows[i].session}, nil
+}
+
+// CutsUsedBy lists the IDs of the cuts that a session relies on. A fork relies on some of its parent's.
+func (a *Archive) CutsUsedBy(ctx context.Context, session string) ([]int64, error) {
+	return collect(ctx, a, scanOne[int64], `SELECT cut FROM uses WHERE session = ?`, session)
 }

@@ -83,6 +83,15 @@ func (a *Archive) Holders(ctx context.Context, output Hash) ([]Hash, error) {
 	return collect(ctx, a, scanOne[Hash], `SELECT f.hash FROM outputs o JOIN files f ON f.id = o.file WHERE o.hash = ?`, output[:])
 }
 
+// HoldersOfRef is Holders for a marker's ref.
+func (a *Archive) HoldersOfRef(ctx context.Context, ref string) ([]Hash, error) {
+	low, high, ok := hashRange(ref)
+	if !ok {
+		return nil, nil
+	}
+	return collect(ctx, a, scanOne[Hash], `SELECT f.hash FROM outputs o JOIN files f ON f.id = o.file WHERE o.hash BETWEEN ? AND ?`, low[:], high[:])
+}
+
 // SpansIn lists where a file is known to hold any of these outputs.
 func (a *Archive) SpansIn(ctx context.Context, file Hash, outputs []Hash) (spans []transcript.Span, err error) {
 	for _, output := range outputs {

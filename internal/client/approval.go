@@ -1,6 +1,7 @@
 package client
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +14,29 @@ import (
 // readingFlags are the flags with which a command only reads and prints.
 type readingFlags struct{ switches, withValue []string }
 
+// matchFlags are those that show --grep and search share.
+var matchFlags = readingFlags{
+	switches:  []string{"--regex", "-E", "--ignore-case", "-i"},
+	withValue: []string{"--before-context", "-B", "--after-context", "-A", "--context", "-C"},
+}
+
 var readingCommands = map[string]readingFlags{
 	"show": {
-		switches:  []string{"--json"},
-		withValue: []string{"--lines", "--max-bytes", "--max-lines", "--offset"},
+		switches:  append([]string{"--json"}, matchFlags.switches...),
+		withValue: append([]string{"--lines", "--grep", "--max-bytes", "--max-lines", "--offset"}, matchFlags.withValue...),
 	},
 	"search": {
-		switches:  []string{"--json", "--regex", "--ignore-case", "-i", "--"},
-		withValue: []string{"--session", "--project", "--tool", "--since", "--until", "--limit"},
+		switches:  append([]string{"--json", "--"}, matchFlags.switches...),
+		withValue: append([]string{"--session", "--project", "--tool", "--kind", "--since", "--until", "--limit"}, matchFlags.withValue...),
 	},
 }
+
+var (
+	// shortFlags are matchFlags as grep's users join them: -C3, -iE, -iA2.
+	shortFlags = regexp.MustCompile(`^-(?:[iE]+|[iE]*[ABC]\d+)$`)
+	// flagLike is a word that is not taken for a flag's value. A text such as "--- FAIL" or "->" is.
+	flagLike = regexp.MustCompile(`^--?(?:\w|$)`)
+)
 
 // readingTools are the MCP tools that do the same, by Claude Code's names for them.
 var readingTools = []string{"mcp__gobstopper__show", "mcp__gobstopper__search"}
@@ -57,9 +71,9 @@ func (f readingFlags) match(args []string) (given []string, ok bool) {
 		switch {
 		case !strings.HasPrefix(name, "-") || slices.Contains(given, "--"):
 			operands++
-		case slices.Contains(f.switches, args[i]), hasValue && slices.Contains(f.withValue, name):
+		case slices.Contains(f.switches, args[i]), shortFlags.MatchString(args[i]), hasValue && slices.Contains(f.withValue, name):
 			given = append(given, name)
-		case slices.Contains(f.withValue, name) && i+1 < len(args) && !strings.HasPrefix(args[i+1], "-"):
+		case slices.Contains(f.withValue, name) && i+1 < len(args) && !flagLike.MatchString(args[i+1]):
 			given = append(given, name)
 			i++
 		default:

@@ -22,6 +22,7 @@ func TestReadingIsApprovedAsItStands(t *testing.T) {
 		"gobstopper search 'a; b | $(c) > d' -i --limit 5",
 		`gobstopper search --project . --since 30d --regex "^FAIL: \w+"`,
 		"gobstopper search -- --image",
+		"gobstopper search --session latest --kind result,call -iC2 FAIL",
 		" gobstopper  search café ",
 	} {
 		if got, ok := approve(line); !ok || got != line {
@@ -31,7 +32,12 @@ func TestReadingIsApprovedAsItStands(t *testing.T) {
 }
 
 func TestAShowOfUnboundedSizeIsHeldToAPage(t *testing.T) {
-	for _, line := range []string{"gobstopper show 3f2a9c1d0b7e4a55", "gobstopper show 3f2a9c1d0b7e4a55 --lines 5: --offset 9"} {
+	for _, line := range []string{
+		"gobstopper show 3f2a9c1d0b7e4a55",
+		"gobstopper show 3f2a9c1d0b7e4a55 --lines 5: --offset 9",
+		"gobstopper show 3f2a9c1d0b7e4a55 --grep '--- FAIL|panic' -E -A 5 -B2",
+		"gobstopper show --grep=--json -i 3f2a9c1d0b7e4a55",
+	} {
 		if got, ok := approve(line); !ok || got != line+marker.PageFlags {
 			t.Errorf("%s gives %q, %v", line, got, ok)
 		}
@@ -45,6 +51,7 @@ func TestNothingElseIsApproved(t *testing.T) {
 	}
 	for _, tail := range []string{
 		"ab --image x", "ab --image=x", "ab '--image' x", `ab --im""age=x`, "ab --lines --image=x", "ab --unknown", "ab --limit", "ab cd", "-ix ab",
+		"ab --grep", "ab --grep --image=x", "ab --grep x --image=y", "ab -C", "ab -iC", "ab -C3x", "ab --grep -- --image=x",
 		"ab; id", "ab && id", "ab | cat", "ab &", "ab\nid", "ab\rid", "ab > x", "ab 2>&1", "ab < x", "<(id)", "ab # x", "ab \\\nid",
 		"$(id)", "`id`", `"$(id)"`, "\"`id`\"", "$X", `"${X}"`, `$'\x41'`, `"a\"; id; "`, `"a\\"; id"`, `"!!"`, "'ab", `"ab`,
 		"*", "a?", "[ab]", "{a,--image=x}", "~", "=id", "a(b)", "a\x00", "a\xff",

@@ -227,3 +227,21 @@ func TestToolsWriteNothingAndNeedNoArchive(t *testing.T) {
 		t.Errorf("the tools wrote %v", files)
 	}
 }
+
+func TestSearchAndShowNarrowToLines(t *testing.T) {
+	w := newWorld(t)
+	w.add(1, "mine", "one\nNeedle\nthree\nfour")
+	w.add(2, "theirs", "Needle of theirs")
+	found := decode[search.Results](w, "search", searchInput{Text: "Needle", Session: "latest", Kind: []string{"result"}, Context: 1}).Matches
+	if len(found) != 1 || found[0].Subject == "" || fmt.Sprint(found[0].Before, found[0].After) != "[one] [three]" {
+		t.Fatalf("search gives %+v", found)
+	}
+	if text, _ := w.data("show", showInput{Ref: found[0].Ref, Grep: "^n", Regex: true, IgnoreCase: true, Context: 1}); text != "1-one\n2:Needle\n3-three\n" {
+		t.Errorf("show gives %q", text)
+	}
+	if _, note := w.data("show", showInput{Ref: found[0].Ref, Grep: "^n"}); !strings.Contains(note, "No line matches") {
+		t.Errorf("with no match, show says %q", note)
+	}
+	w.refuses("search", searchInput{Text: "Needle", Kind: []string{"output"}}, "the kinds are")
+	w.refuses("show", showInput{Ref: found[0].Ref, Context: 1}, "need grep")
+}

@@ -46,8 +46,8 @@ const instructions = `Gobstopper replaces stale tool output in a conversation by
 // NewServer returns a server with the tools search, show, list and plan.
 func NewServer(c Config) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "gobstopper", Version: c.Version}, &sdk.ServerOptions{Instructions: instructions})
-	addTool(server, "search", "Find text in archived sessions and elided tool output. Returns excerpts, newest first, each with a ref for show.", c.search)
-	addTool(server, "show", "Read an elided tool output, or a search match, a page at a time. The ref follows `gobstopper show` in a marker.", c.show)
+	addTool(server, "search", "Find text in archived sessions and elided tool output. Returns excerpts, newest first, each with the command or file behind it, and a ref and a line for show.", c.search)
+	addTool(server, "show", "Read an elided tool output, or a search match, a page at a time or only the lines that hold a text. The ref follows `gobstopper show` in a marker.", c.show)
 	addTool(server, "list", "List the saved and archived sessions that these tools can see, newest first, with the size of each one's context.", c.list)
 	addTool(server, "plan", "Say how much smaller a saved session's context could be made. Changes nothing.", c.plan)
 	return server

@@ -8,6 +8,8 @@ import (
 // Marker is a result that was elided and says how to get the output back.
 type Marker struct {
 	Ref string
+	// Call is the id of the result's call.
+	Call string
 	// Line is the result's line in a file of lines, or else 0.
 	Line int
 }
@@ -24,7 +26,7 @@ func (s *Session) Markers() ([]Marker, error) {
 			return nil, err
 		}
 		if ref, found := marker.RefIn(output.Text); found {
-			markers = append(markers, Marker{Ref: ref, Line: item.Line})
+			markers = append(markers, Marker{Ref: ref, Call: item.ID, Line: item.Line})
 		}
 	}
 	return markers, nil

@@ -1,5 +1,5 @@
 // Package page cuts a long text into parts, so that an agent that asks for an archived output
-// is not sent more than it has room for. A [Request] picks lines or bytes, and the [Page] that
+// is not sent more than it has room for. A [Request] picks lines, matches or bytes, and the [Page] that
 // it gives says where the next one starts.
 package page
 
@@ -30,10 +30,20 @@ func ParseLines(text string) (Lines, error) {
 	return Lines{}, fmt.Errorf("%q is not a range of lines; give FIRST:LAST, counted from 1, or N for the first N", text)
 }
 
+// String writes the range as ParseLines reads it.
+func (l Lines) String() string {
+	if l.Last == 0 {
+		return fmt.Sprintf("%d:", max(l.First, 1))
+	}
+	return fmt.Sprintf("%d:%d", max(l.First, 1), l.Last)
+}
+
 // Request says which part is wanted. The zero Request is the whole text.
 type Request struct {
 	Lines Lines
-	// Offset is a byte of the whole text before which nothing is wanted.
+	// Grep, unless it is nil, picks among those lines.
+	Grep *Grep
+	// Offset is a byte of the [Request.Source] before which nothing is wanted.
 	Offset int
 	// MaxBytes bounds the page, if it is not zero. A page ends between characters, and holds at least one.
 	MaxBytes int
@@ -51,21 +61,28 @@ type Page struct {
 }
 
 // Source is the text of an output that the request is for. That is the output as it is, unless lines are wanted of one
-// that a client wrapped in JSON: those are the lines of the text inside.
+// that a client wrapped in JSON: those are the lines of the text inside. With Grep, it is the numbered lines that were picked.
 func (r Request) Source(output []byte) []byte {
-	if r.Lines == (Lines{}) {
+	if r.Lines == (Lines{}) && r.Grep == nil {
 		return output
 	}
 	text, _ := content.Readable(output)
+	if r.Grep != nil {
+		return r.Grep.listing(text, r.Lines)
+	}
 	return text
 }
 
-// Of returns the wanted part of text.
+// Of returns the wanted part of a text that Source gave.
 func (r Request) Of(text []byte) Page {
-	start := max(afterLines(text, r.Lines.First-1), min(r.Offset, len(text)))
+	lines := r.Lines
+	if r.Grep != nil { // Source has left out the other lines
+		lines = Lines{}
+	}
+	start := max(afterLines(text, lines.First-1), min(r.Offset, len(text)))
 	end := len(text)
-	if r.Lines.Last > 0 {
-		end = max(start, afterLines(text, r.Lines.Last))
+	if lines.Last > 0 {
+		end = max(start, afterLines(text, lines.Last))
 	}
 	wanted := text[start:end]
 	size := len(wanted)

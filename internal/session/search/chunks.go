@@ -70,11 +70,15 @@ func scanChunks(ctx context.Context, store *archive.Archive, targets []*target, 
 // a file that is the start of one that came before, as a session's earlier states are.
 func chunksToScan(ctx context.Context, store *archive.Archive, targets []*target) iter.Seq[*scannedChunk] {
 	return func(yield func(*scannedChunk) bool) {
-		seen := prefixTree{}
+		whole, partial := prefixTree{}, prefixTree{}
 		for _, t := range targets {
 			chunks, err := store.Chunks(ctx, t.file.Hash)
 			if err != nil && !yield(&scannedChunk{target: t, done: make(chan struct{}), err: err}) {
 				return
+			}
+			seen := whole
+			if t.only != nil { // a file of which only some outputs are searched can't stand for another
+				seen = partial
 			}
 			isNew := seen.add(chunks)
 			if !isNew {

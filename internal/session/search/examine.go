@@ -8,24 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/admit/callinput"
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
+	"github.com/gobstopper/gobstopper/internal/marker"
+	"github.com/gobstopper/gobstopper/internal/session/page"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
-
-// identity is the same wherever a hit is stored: in any state of a session, in its copies, and in a cut.
-type identity struct {
-	hash archive.Hash
-	call string
-	at   int64
-}
-
-// hit is a match with what it takes to tell it from others.
-type hit struct {
-	Match
-	identity
-}
 
 // examiner turns the lines of one target that may match, last first, into hits.
 type examiner struct {
@@ -34,8 +24,8 @@ type examiner struct {
 	doc     transcript.Doc
 	locator *locator
 	lineJoiner
-	// count is how many hits the target has given.
-	count int
+	// count is how many hits the target has given, and recordCount how many more in records.
+	count, recordCount int
 	// Clients repeat a text in records that are only for display. So a record that matches waits until the
 	// item before it is known, and is dropped if that item, or the one after it, holds the same text.
 	waiting  []waitingRecord
@@ -47,11 +37,6 @@ type examiner struct {
 type waitingRecord struct {
 	hit
 	text []byte
-}
-
-var kinds = map[transcript.Kind]Kind{
-	transcript.Context: Context, transcript.Prompt: Prompt, transcript.Text: Answer,
-	transcript.Thinking: Thinking, transcript.Call: Call, transcript.Result: Result,
 }
 
 func (e *examiner) examineChunk(ctx context.Context, scanned *scannedChunk) (err error) {
@@ -71,16 +56,16 @@ func (e *examiner) examineChunk(ctx context.Context, scanned *scannedChunk) (err
 		if e.target.finished.Load() {
 			break
 		}
-		if err := e.tolerate(e.examineLine(line)); err != nil {
+		if err := e.tolerate(e.examineLine(ctx, line)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *examiner) examineLine(span transcript.Span) error {
+func (e *examiner) examineLine(ctx context.Context, span transcript.Span) error {
 	if e.target.plain {
-		return e.examinePlainFile()
+		return e.examinePlainFile(ctx)
 	}
 	line, err := e.doc.Bytes(span)
 	if err != nil || !e.query.Pattern.prefilter.passes(line) || !e.query.Pattern.inLine(line) {
@@ -96,17 +81,17 @@ func (e *examiner) examineLine(span transcript.Span) error {
 		if err != nil {
 			return err
 		}
-		itemMatched := e.examineItem(item, raw)
+		itemMatched := e.examineItem(ctx, item, raw)
 		matched = matched || itemMatched
 	}
-	if !matched && e.target.items == nil && !e.target.rows {
-		e.examineRecord(span, line, items)
+	if !matched && !e.target.isCut() && !e.target.rows && e.target.only == nil {
+		e.examineRecord(ctx, span, line, items)
 	}
 	return nil
 }
 
 // examineItem adds a hit if the item holds the pattern, and reports whether it does.
-func (e *examiner) examineItem(item transcript.Item, raw []byte) bool {
+func (e *examiner) examineItem(ctx context.Context, item transcript.Item, raw []byte) bool {
 	output := content.Decode(raw)
 	var f *found
 	if raw[0] == '{' {
@@ -117,29 +102,54 @@ func (e *examiner) examineItem(item transcript.Item, raw []byte) bool {
 	if f == nil {
 		return false
 	}
+	hash := output.Hash()
+	if only := e.target.only; only != nil && !only[markedOutput{item.ID, marker.Ref(hash)}] {
+		return true
+	}
 	h := e.newHit(kinds[item.Kind], archive.ValueRef(e.target.file.Hash, item.Span), f, item.At)
 	h.Tool = item.Tool
 	h.Bytes = len(output.Text)
-	h.hash = output.Hash()
+	h.hash = hash
 	h.call = item.ID
 	if item.ID == "" {
 		h.at = item.At
 	}
+	e.nameCall(ctx, &h, item)
 	e.lastText = f.text
 	e.flushWaiting()
+	e.hits.noteLines(h)
 	e.add(h)
 	return true
 }
 
+// nameCall gives the hit in a call or a result, or in a record beside one, what the call says.
+func (e *examiner) nameCall(ctx context.Context, h *hit, item transcript.Item) {
+	var call toolCall
+	switch {
+	case e.target.isCut():
+		owner := e.calls.ofSession(ctx, h.Session)
+		h.Title = owner.title
+		call = owner.calls[callKey{item.ID, e.target.repeats[item.Span.Off]}]
+	case item.Kind == transcript.Call || item.Kind == transcript.Result:
+		call = document{e.doc, e.locator.items}.describe(item)
+	}
+	h.Subject = call.subject
+	h.readsArchive = call.readsArchive || callinput.OnlyReadsArchive(item.Tool, nil)
+}
+
 // examineRecord queues a hit for a line that holds the pattern outside its items.
-func (e *examiner) examineRecord(span transcript.Span, line []byte, items []transcript.Item) {
+func (e *examiner) examineRecord(ctx context.Context, span transcript.Span, line []byte, items []transcript.Item) {
 	const maxWaiting = 8
 	f := e.query.Pattern.inRecord(line)
 	if f == nil || bytes.Contains(e.lastText, f.text) || bytes.Contains(e.lastRecord, f.text) {
 		return
 	}
+	record := jsonspan.Value{Raw: line}
+	if record.Get("type").Is("last-prompt") { // Claude Code's note of a prompt's start, on one line
+		return
+	}
 	f.nested = true
-	at := jsonspan.Value{Raw: line}.Get("timestamp").Time()
+	at := record.Get("timestamp").Time()
 	h := e.newHit(Record, archive.BytesRef(e.target.file.Hash, span), f, at)
 	// A copy repeats its source's records under another session id, so the rest of the line is left out of the identity.
 	h.Bytes = len(line)
@@ -147,6 +157,7 @@ func (e *examiner) examineRecord(span transcript.Span, line []byte, items []tran
 	h.at = h.Time.UnixMilli()
 	if len(items) > 0 {
 		h.Tool = items[0].Tool
+		e.nameCall(ctx, &h, items[0])
 	}
 	if !e.query.accepts(&h.Match) {
 		return
@@ -169,17 +180,27 @@ func (e *examiner) flushWaiting() {
 	e.waiting = nil
 }
 
-func (e *examiner) examinePlainFile() error {
+func (e *examiner) examinePlainFile(ctx context.Context) error {
 	e.target.finished.Store(true)
 	text, err := e.doc.Bytes(e.doc.Whole())
 	if err != nil {
 		return err
 	}
-	if f := e.query.Pattern.inText(text, nesting); f != nil {
-		h := e.newHit(SideFile, archive.BytesRef(e.target.file.Hash, e.doc.Whole()), f, 0)
-		h.Bytes = len(text)
-		h.hash = sha256.Sum256(text)
-		e.add(h)
+	f := e.query.Pattern.inOutput(text, nesting)
+	if f == nil {
+		return nil
+	}
+	call := e.calls.ofSideFile(ctx, e.target)
+	h := e.newHit(SideFile, archive.BytesRef(e.target.file.Hash, e.doc.Whole()), f, call.at)
+	h.Bytes = len(text)
+	h.Tool = call.tool
+	h.Subject = call.subject
+	h.hash = sha256.Sum256(text)
+	h.readsArchive = call.readsArchive
+	e.hits.noteLines(h)
+	e.add(h)
+	if e.count > 0 && call.id != "" {
+		e.hits.dropPreview(call.id)
 	}
 	return nil
 }
@@ -188,22 +209,33 @@ func (e *examiner) newHit(kind Kind, ref string, f *found, at int64) hit {
 	h := hit{Match: e.target.origin}
 	h.Kind = kind
 	h.Ref = ref
-	h.Excerpt = f.excerpt()
-	h.Line = f.line()
 	h.Time = time.UnixMilli(cmp.Or(at, h.Time.UnixMilli())).UTC()
+	f.quote(&h, e.query.Context)
+	for _, line := range page.MatchingLines(f.text, e.query.Pattern.outsideMarkers) {
+		h.lineKeys = append(h.lineKeys, lineKey(line))
+	}
+	if h.Line > 0 {
+		h.MatchingLines = len(h.lineKeys)
+	}
 	return h
 }
 
 // add keeps a hit that is new and passes the query's filters. It ends the
 // file once that alone fills the limit, since what is earlier in it is older.
 func (e *examiner) add(h hit) {
-	if e.seen[h.identity] || !e.query.accepts(&h.Match) {
+	if !e.query.accepts(&h.Match) {
 		return
 	}
-	e.seen[h.identity] = true
-	e.hits = append(e.hits, h)
-	e.count++
-	if e.query.Limit > 0 && e.count > e.query.Limit {
+	counts := e.hits.add(h)
+	switch {
+	case !counts:
+		return
+	case h.Kind == Record:
+		e.recordCount++
+	default:
+		e.count++
+	}
+	if e.hits.enough(e.count, e.recordCount) {
 		e.target.finished.Store(true)
 	}
 }

@@ -7,16 +7,17 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
+	"github.com/gobstopper/gobstopper/internal/marker"
+	"github.com/gobstopper/gobstopper/internal/session/page"
 )
 
 // Pattern is what to look for in decoded text.
 type Pattern struct {
 	// index gives the start and the end of the first match, or nil.
-	index     func(text []byte) []int
+	index     page.Matcher
 	prefilter prefilter
 }
 
@@ -59,12 +60,24 @@ func Compile(text string, regex, ignoreCase bool) (*Pattern, error) {
 	return p, nil
 }
 
-// found is a match in a text.
-type found struct {
-	text       []byte
-	start, end int
-	// nested is set if the text is a string inside what was searched.
-	nested bool
+// Grep returns what picks the lines that hold the pattern.
+func (p *Pattern) Grep(context page.Context) *page.Grep {
+	return &page.Grep{Match: p.index, Context: context}
+}
+
+// outsideMarkers is index, less the matches in a marker. A marker quotes its output, which is found where it is stored.
+func (p *Pattern) outsideMarkers(text []byte) []int {
+	for from := 0; ; {
+		at := p.index(text[from:])
+		if at == nil {
+			return nil
+		}
+		lineStart := from + bytes.LastIndexByte(text[from:from+at[0]], '\n') + 1
+		if !marker.Starts(text[lineStart:]) {
+			return []int{from + at[0], from + at[1]}
+		}
+		from = lineStart + len(firstLine(text[lineStart:]))
+	}
 }
 
 // nesting is how many layers of JSON inside a JSON string are decoded. Codex writes a call's arguments so.
@@ -86,7 +99,7 @@ func (p *Pattern) inOutput(output []byte, depth int) *found {
 
 // inText looks in decoded text and then, if that is itself JSON, in its strings.
 func (p *Pattern) inText(text []byte, depth int) *found {
-	if at := p.index(text); at != nil {
+	if at := p.outsideMarkers(text); at != nil {
 		return &found{text: text, start: at[0], end: at[1]}
 	}
 	if depth > 0 && len(text) > 0 && (text[0] == '{' || text[0] == '[') && bytes.IndexByte(text, '\\') >= 0 {
@@ -173,29 +186,4 @@ func cutString(data []byte) (value, rest []byte) {
 			return data[:end+1], data[end+1:]
 		}
 	}
-}
-
-// excerpt is the match with some of its line around it.
-func (f *found) excerpt() string {
-	const around, longest = 80, 400
-	start, end := max(f.start-around, 0), min(f.end+around, f.start+longest, len(f.text))
-	start += bytes.LastIndexByte(f.text[start:f.start], '\n') + 1
-	if i := bytes.IndexAny(f.text[min(f.end, end):end], "\r\n"); i >= 0 {
-		end = f.end + i
-	}
-	for start < f.start && !utf8.RuneStart(f.text[start]) {
-		start++
-	}
-	for end > f.start && end < len(f.text) && !utf8.RuneStart(f.text[end]) {
-		end--
-	}
-	return strings.ToValidUTF8(string(f.text[start:end]), "\uFFFD")
-}
-
-// line is the number of the match's line in what show --lines prints, or zero where that can't be told.
-func (f *found) line() int {
-	if f.nested {
-		return 0
-	}
-	return 1 + bytes.Count(f.text[:f.start], []byte("\n"))
 }

@@ -15,36 +15,28 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/page"
 )
 
 // Query says what to find, and where. Every field but Pattern may be left zero.
 type Query struct {
 	Pattern *Pattern
-	Session *archive.Session
+	Scope   *Scope
 	// Project says whether to search the sessions that ran in a directory, which is empty where it is unknown.
 	Project func(dir string) bool
 	// Tool is a tool's name, in any case.
-	Tool string
+	Tool  string
+	Kinds []Kind
 	// Since is included, and Until is not.
 	Since, Until time.Time
 	// Limit is how many of the newest matches are wanted.
 	Limit int
+	// Context is how many lines to give around each excerpt.
+	Context page.Context
+	// Homes has the saved sessions. The proxy stores outputs without their calls, so those are looked up there.
+	Homes *session.Homes
 }
-
-// Kind says what a match is in.
-type Kind string
-
-// The kinds of match. Record is a line that the client does not send, or a part of one.
-const (
-	Result   Kind = "result"
-	Call     Kind = "call"
-	Prompt   Kind = "prompt"
-	Answer   Kind = "answer"
-	Thinking Kind = "thinking"
-	Context  Kind = "context"
-	Record   Kind = "record"
-	SideFile Kind = "side_file"
-)
 
 // Match is an output, a message or a record that holds the pattern.
 type Match struct {
@@ -55,8 +47,17 @@ type Match struct {
 	Line  int  `json:"line,omitempty"`
 	Bytes int  `json:"bytes"`
 	Kind  Kind `json:"kind"`
+	// Before and After are the lines around the excerpt's that the query asked for.
+	Before []string `json:"before,omitempty"`
+	After  []string `json:"after,omitempty"`
+	// MatchingLines counts the lines of the text that hold the pattern, where Line is known.
+	MatchingLines int `json:"matching_lines,omitempty"`
+	// Show is the command that prints the excerpt's lines and those around it, or the whole text if Line is unknown.
+	Show string `json:"show"`
 
-	Tool    string    `json:"tool,omitempty"`
+	Tool string `json:"tool,omitempty"`
+	// Subject is the command, the file or whatever else the call behind the match was about.
+	Subject string    `json:"subject,omitempty"`
 	Time    time.Time `json:"time"`
 	Client  string    `json:"client"`
 	Session string    `json:"session_id"`
@@ -73,6 +74,8 @@ type Results struct {
 	Matches []Match `json:"matches"`
 	// More is set if the limit left matches out.
 	More bool `json:"more"`
+	// NothingArchived is set if the archive has nothing of the session or the project that was to be searched.
+	NothingArchived bool `json:"-"`
 }
 
 // Run searches the archive. Beside an error that is [archive.ErrDamaged] it still gives what it found in the rest.
@@ -82,8 +85,8 @@ func Run(ctx context.Context, store *archive.Archive, q Query) (Results, error) 
 		return Results{}, err
 	}
 	defer release()
-	s := &searcher{store: store, query: q, seen: map[identity]bool{}}
-	targets, err := q.targets(ctx, store)
+	s := &searcher{store: store, query: q, hits: newHitSet(q.Limit), calls: newCallFinder(store, q.Homes)}
+	targets, err := s.targets(ctx)
 	if err := s.tolerate(err); err != nil {
 		return Results{}, err
 	}
@@ -97,8 +100,10 @@ func Run(ctx context.Context, store *archive.Archive, q Query) (Results, error) 
 type searcher struct {
 	store *archive.Archive
 	query Query
-	hits  []hit
-	seen  map[identity]bool
+	hits  *hitSet
+	calls *callFinder
+	// empty is set if there is nothing to search, whatever the dates.
+	empty bool
 	// damage is the first error that reported damage to the archive.
 	damage error
 }
@@ -118,8 +123,7 @@ func (s *searcher) scan(ctx context.Context, targets []*target) error {
 	for chunk := range scanChunks(ctx, s.store, targets, s.query.Pattern) {
 		if t := chunk.target; t != e.target {
 			e.flushWaiting()
-			s.trim()
-			if s.filledBefore(t.origin.Time) {
+			if s.hits.filledBefore(t.origin.Time) {
 				break
 			}
 			e = &examiner{searcher: s, target: t, lineJoiner: lineJoiner{end: t.file.Size}}
@@ -131,31 +135,12 @@ func (s *searcher) scan(ctx context.Context, targets []*target) error {
 	return nil
 }
 
-// accepts reports whether a match is of the query's tool and dates.
+// accepts reports whether a match is of the query's tool, kinds and dates.
 func (q *Query) accepts(m *Match) bool {
 	ofTool := q.Tool == "" || strings.EqualFold(q.Tool, m.Tool)
+	ofKind := len(q.Kinds) == 0 || slices.Contains(q.Kinds, m.Kind)
 	inRange := !m.Time.Before(q.Since) && (q.Until.IsZero() || m.Time.Before(q.Until))
-	return ofTool && inRange
-}
-
-func (s *searcher) sort() {
-	slices.SortStableFunc(s.hits, func(a, b hit) int { return b.Time.Compare(a.Time) })
-}
-
-// overLimit reports whether there are more hits than the query wants.
-func (s *searcher) overLimit() bool { return s.query.Limit > 0 && len(s.hits) > s.query.Limit }
-
-// trim keeps the newest hits: as many as the limit, and one more to show that there are others.
-func (s *searcher) trim() {
-	if s.overLimit() {
-		s.sort()
-		s.hits = s.hits[:s.query.Limit+1]
-	}
-}
-
-// filledBefore reports whether the hits, once trimmed, fill the limit so that no target as old as this could displace one.
-func (s *searcher) filledBefore(latest time.Time) bool {
-	return s.overLimit() && !s.hits[s.query.Limit-1].Time.Before(latest)
+	return ofTool && ofKind && inRange
 }
 
 // results gives an output the ref that its marker has, if it has one, since that lasts as long as the output.
@@ -163,14 +148,10 @@ func (s *searcher) results(ctx context.Context, targets []*target) (Results, err
 	searched := func(file archive.Hash) bool {
 		return slices.ContainsFunc(targets, func(t *target) bool { return t.file.Hash == file })
 	}
-	s.sort()
-	results := Results{Matches: []Match{}}
-	if s.overLimit() {
-		s.hits = s.hits[:s.query.Limit]
-		results.More = true
-	}
+	hits, more := s.hits.newest()
+	results := Results{Matches: []Match{}, More: more, NothingArchived: s.empty}
 	given := map[archive.Hash]bool{}
-	for _, h := range s.hits {
+	for _, h := range hits {
 		if h.Kind == Result && !given[h.hash] {
 			holders, err := s.store.Holders(ctx, h.hash)
 			if err := s.tolerate(err); err != nil {
@@ -180,6 +161,10 @@ func (s *searcher) results(ctx context.Context, targets []*target) (Results, err
 			if slices.ContainsFunc(holders, searched) {
 				h.Ref = h.hash.String()
 			}
+		}
+		h.Show = "gobstopper show " + h.Ref
+		if h.Line > 0 {
+			h.Show += " --lines " + h.lines.String()
 		}
 		results.Matches = append(results.Matches, h.Match)
 	}

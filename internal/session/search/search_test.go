@@ -110,8 +110,9 @@ func TestFiltersOrderAndLimit(t *testing.T) {
 		"43more": {Pattern: anyCase, Limit: 2},
 		"42":     {Pattern: must(Compile(`^.ault [24]$`, true, false)), Limit: 2},
 		"41":     {Pattern: anyCase, Project: Under(filepath.FromSlash("/work/a"))},
-		"32":     {Pattern: anyCase, Session: &archive.Session{ID: b.ID}},
+		"32":     {Pattern: anyCase, Scope: &Scope{Session: archive.Session{ID: b.ID}}},
 		"3":      {Pattern: anyCase, Tool: "read"},
+		"":       {Pattern: anyCase, Kinds: []Kind{Call, Prompt}},
 		"2":      {Pattern: anyCase, Since: day(2), Until: day(3)},
 	} {
 		results, got := must(Run(t.Context(), s.Archive, q)), ""

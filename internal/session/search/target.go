@@ -24,6 +24,12 @@ type target struct {
 	// format indexes the file. It is nil for a cut, whose items are known, and for a format that we don't read.
 	format transcript.Format
 	items  []transcript.Item
+	// repeats gives, for a cut, how many results before the one at an offset had its call id.
+	repeats map[int64]int
+	// only, unless it is nil, lists the outputs in the file that are to be searched.
+	only map[markedOutput]bool
+	// owner is the document of the session that a side file was kept beside.
+	owner archive.Hash
 	// rows marks a Devin session's rows, of which only what its export leaves out is searched.
 	rows bool
 	// plain marks a side file of text.
@@ -33,27 +39,32 @@ type target struct {
 }
 
 // targets lists what the query covers, newest first. Beside [archive.ErrDamaged] it still gives what is intact.
-func (q *Query) targets(ctx context.Context, store *archive.Archive) ([]*target, error) {
-	snapshots, snapshotsErr := store.Snapshots(ctx)
-	cuts, cutsErr := store.CutsAfter(ctx, 0)
+func (s *searcher) targets(ctx context.Context) ([]*target, error) {
+	q := &s.query
+	snapshots, snapshotsErr := s.store.Snapshots(ctx)
+	cuts, cutsErr := s.store.CutsAfter(ctx, 0)
+	s.calls.snapshots = snapshots
 	var all []*target
-	for _, s := range snapshots {
-		if q.covers(s.Session, s.Path, s.Dir) {
-			all = append(all, snapshotTargets(s)...)
+	add := func(inScope bool, targets ...*target) {
+		for _, t := range targets {
+			if !inScope {
+				t.only = q.Scope.markers
+			}
+			if (inScope || q.Scope.holders[t.file.Hash]) && (q.Project == nil || q.Project(t.origin.Dir)) {
+				all = append(all, t)
+			}
 		}
+	}
+	for _, snapshot := range snapshots {
+		add(q.Scope.hasSnapshot(&snapshot), snapshotTargets(snapshot)...)
 	}
 	for _, cut := range slices.Backward(cuts) {
-		if c := cut.Conversation; q.covers(c.Session, "", c.Dir) {
-			all = append(all, cutTarget(cut))
-		}
+		add(q.Scope.hasCut(&cut), cutTarget(cut))
 	}
+	s.empty = len(all) == 0
 	all = slices.DeleteFunc(all, func(t *target) bool { return t.origin.Time.Before(q.Since) })
 	slices.SortStableFunc(all, func(a, b *target) int { return b.origin.Time.Compare(a.origin.Time) })
 	return all, errors.Join(snapshotsErr, cutsErr)
-}
-
-func (q *Query) covers(id, file, dir string) bool {
-	return (q.Session == nil || q.Session.Is(id, file)) && (q.Project == nil || q.Project(dir))
 }
 
 // Under returns the Project that takes in a directory, given by its absolute path, and all below it.
@@ -81,19 +92,23 @@ func snapshotTargets(s archive.Snapshot) []*target {
 	for _, side := range s.Side {
 		origin.File = side.Name
 		plain := !strings.EqualFold(path.Ext(side.Name), ".jsonl")
-		targets = append(targets, &target{file: side.File, origin: origin, format: format, plain: plain})
+		targets = append(targets, &target{file: side.File, origin: origin, format: format, owner: s.Doc.Hash, plain: plain})
 	}
 	return targets
 }
 
 func cutTarget(cut archive.Cut) *target {
 	c := cut.Conversation
-	t := &target{file: cut.File, items: []transcript.Item{}, origin: Match{Time: cut.At.Truncate(time.Millisecond), Client: c.Client, Session: c.Session, Dir: c.Dir}}
+	origin := Match{Time: cut.At.Truncate(time.Millisecond), Client: c.Client, Session: c.Session, Dir: c.Dir}
+	t := &target{file: cut.File, origin: origin, items: []transcript.Item{}, repeats: map[int64]int{}}
 	for i, span := range cut.Spans() {
 		if cut.Results[i].Erased {
 			continue
 		}
+		t.repeats[span.Off] = cut.Results[i].Repeat
 		t.items = append(t.items, transcript.Item{Kind: transcript.Result, Span: span, ID: cut.Results[i].Call, Tool: cut.Results[i].Tool})
 	}
 	return t
 }
+
+func (t *target) isCut() bool { return t.items != nil }

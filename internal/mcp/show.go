@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -19,58 +18,41 @@ import (
 	"github.com/gobstopper/gobstopper/internal/session/search"
 )
 
-type searchInput struct {
-	Text       string `json:"text" jsonschema:"the text to find, taken literally unless regex is set"`
-	Regex      bool   `json:"regex,omitempty" jsonschema:"read text as an RE2 regular expression"`
-	IgnoreCase bool   `json:"ignore_case,omitempty"`
-	Session    string `json:"session,omitempty" jsonschema:"only this session, by its id or the start of it"`
-	Tool       string `json:"tool,omitempty" jsonschema:"only calls and results of this tool"`
-	Since      string `json:"since,omitempty" jsonschema:"a date such as 2026-03-02, or an age such as 36h or 30d"`
-	Until      string `json:"until,omitempty" jsonschema:"a date, which is included, or an age"`
-	Limit      int    `json:"limit,omitempty" jsonschema:"how many matches: 10 by default, at most 100"`
-}
-
-func (c *Config) search(ctx context.Context, in searchInput) ([]sdk.Content, error) {
-	pattern, err := search.Compile(in.Text, in.Regex, in.IgnoreCase)
-	if err != nil {
-		return nil, err
-	}
-	q := search.Query{Pattern: pattern, Project: c.isVisible, Tool: in.Tool, Limit: limitOrDefault(in.Limit, 10, 100)}
-	if err := q.Between(in.Since, in.Until, time.Now()); err != nil {
-		return nil, err
-	}
-	results := search.Results{Matches: []search.Match{}}
-	err = c.withArchive(func(store *archive.Archive) error {
-		if in.Session != "" {
-			found, err := store.FindSession(ctx, in.Session)
-			if err != nil {
-				// The archive's own message may list the ids of other projects' sessions.
-				return fmt.Errorf("%q does not name one archived session; the list tool gives their ids", in.Session)
-			}
-			q.Session = &found
-		}
-		results, err = search.Run(ctx, store, q)
-		return err
-	})
-	switch {
-	case errors.Is(err, archive.ErrDamaged) && len(results.Matches) > 0:
-		return historicalJSON(results, "Matches may be missing: "+err.Error())
-	case err != nil && !errors.Is(err, archive.ErrNoArchive):
-		return nil, err
-	}
-	return historicalJSON(results, "")
-}
-
 type showInput struct {
-	Ref      string `json:"ref" jsonschema:"from a marker or a search match"`
-	Lines    string `json:"lines,omitempty" jsonschema:"only these lines, as FIRST:LAST counted from 1"`
-	Offset   int    `json:"offset,omitempty" jsonschema:"start at this byte; a page says where the next one starts"`
-	MaxBytes int    `json:"max_bytes,omitempty" jsonschema:"the size of a page: 16000 by default, at most 24000"`
-	Image    int    `json:"image,omitempty" jsonschema:"return the output's image with this number, from 1, instead of its text"`
+	Ref        string `json:"ref" jsonschema:"from a marker or a search match"`
+	Lines      string `json:"lines,omitempty" jsonschema:"only these lines, as FIRST:LAST counted from 1"`
+	Grep       string `json:"grep,omitempty" jsonschema:"only the lines that hold this text, with their numbers"`
+	Regex      bool   `json:"regex,omitempty" jsonschema:"read grep as an RE2 regular expression"`
+	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Context    int    `json:"context,omitempty" jsonschema:"with grep, how many lines to give before and after each match"`
+	Offset     int    `json:"offset,omitempty" jsonschema:"start at this byte; a page says where the next one starts"`
+	MaxBytes   int    `json:"max_bytes,omitempty" jsonschema:"the size of a page: 16000 by default, at most 24000"`
+	Image      int    `json:"image,omitempty" jsonschema:"return the output's image with this number, from 1, instead of its text"`
+}
+
+func (in showInput) request() (page.Request, error) {
+	lines, err := page.ParseLines(in.Lines)
+	request := page.Request{
+		Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, marker.PageBytes), MaxLines: marker.PageLines,
+	}
+	switch {
+	case err != nil:
+		return request, err
+	case in.Grep == "" && (in.Regex || in.IgnoreCase || in.Context > 0):
+		return request, errors.New("regex, ignore_case and context need grep")
+	case in.Grep == "":
+		return request, nil
+	}
+	pattern, err := search.Compile(in.Grep, in.Regex, in.IgnoreCase)
+	if err != nil {
+		return request, err
+	}
+	request.Grep = pattern.Grep(linesAround(in.Context, marker.PageLines))
+	return request, nil
 }
 
 func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) {
-	lines, err := page.ParseLines(in.Lines)
+	request, err := in.request()
 	if err != nil {
 		return nil, err
 	}
@@ -81,19 +63,21 @@ func (c *Config) show(ctx context.Context, in showInput) ([]sdk.Content, error) 
 	if in.Image != 0 {
 		return showImage(output, in.Image)
 	}
-	request := page.Request{
-		Lines: lines, Offset: in.Offset, MaxBytes: limitOrDefault(in.MaxBytes, 16_000, marker.PageBytes), MaxLines: marker.PageLines,
-	}
 	output.Text = request.Source(output.Text)
 	part := pageThatFits(output.Text, request)
 	var note string
+	if in.Grep != "" && len(output.Text) == 0 {
+		note = "No line matches.\n"
+	}
 	if part.Beyond {
 		note = fmt.Sprintf("Nothing is there: the text ends at byte %d, in line %d.\n", len(output.Text), page.CountLines(output.Text))
 	}
 	if part.Next > 0 {
 		note = fmt.Sprintf("The text has %d bytes. For the next page, call show again with offset %d.\n", len(output.Text), part.Next)
 	}
-	if part.Next > 0 && in.Lines != "" {
+	if part.Next > 0 && in.Grep != "" {
+		note += "Give the other arguments again too.\n"
+	} else if part.Next > 0 && in.Lines != "" {
 		note += "Give the same lines again.\n"
 	}
 	if len(output.Images) > 0 {
