@@ -159,7 +159,8 @@ func printAfterOn(cmd *cobra.Command, names []string, settings config.Settings, 
 		fmt.Fprintln(w, "This was a dry run: nothing was changed.")
 		return
 	}
-	fmt.Fprintln(w, "`gobstopper doctor` tests the set-up. `gobstopper off` undoes it; run that before you remove gobstopper.")
+	fmt.Fprintln(w, "`gobstopper doctor` tests the set-up, and `gobstopper savings` shows what it has saved.")
+	fmt.Fprintln(w, "`gobstopper off` undoes it; run that before you remove gobstopper.")
 	err := withArchive(briefly(cmd.Context()), openArchive, func(*archive.Archive) error { return nil })
 	if err != nil && !errors.Is(err, archive.ErrBusy) {
 		notice(cmd, "warning: nothing is cut or archived until the archive can be written: %v", err)

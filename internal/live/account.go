@@ -30,6 +30,7 @@ func (b Billing) request(purpose transcript.Purpose, usage transcript.Usage, bil
 
 // Charge adds an answered request to the conversation's account, beside an estimate of the same request without cuts.
 func (c *Conversation) Charge(r Receipt, billing Billing, usage transcript.Usage, bill transcript.Bill) {
+	defer c.editor.catchAccountFault()
 	request := billing.request(r.purpose, usage, bill)
 	request.Model = r.model
 	request.CacheEdit = r.cacheEdit
@@ -55,7 +56,15 @@ func (e *Editor) ChargeUnread(from Caller, at time.Time, billing Billing, bill t
 	e.account(archive.Conversation{Client: from.Client, Session: cmp.Or(from.Session, "unnamed")}, at, request)
 }
 
+// catchAccountFault keeps a fault in the account from breaking off an answer. Defer it.
+func (e *Editor) catchAccountFault() {
+	if fault := recover(); fault != nil {
+		e.notice("A request is missing from the savings, by a fault in gobstopper: %v", fault)
+	}
+}
+
 func (e *Editor) account(name archive.Conversation, at time.Time, request savings.Request) {
+	defer e.catchAccountFault()
 	e.ledger.Add(name, at, request.Account())
 	e.conversations.saveSoon()
 }

@@ -97,7 +97,12 @@ func FuzzUsage(f *testing.F) {
 		dialect := dialects[[]string{"messages", "responses", "chat"}[int(n)%len(dialects)]]
 		var got []transcript.Answer
 		for _, r := range []io.Reader{bytes.NewReader(answer), iotest.OneByteReader(bytes.NewReader(answer))} {
-			body := meter(io.NopCloser(r), dialect, encoding, func() {}, func(u *answerReader) { got = append(got, u.Answer) })
+			body := meter(io.NopCloser(r), dialect, encoding, func() {}, func(u *answerReader) {
+				got = append(got, u.Answer)
+				for _, c := range u.bill.Bill(n%2 == 0).Charges {
+					equal(t, "no count in the bill is negative", min(c.Plain, c.Read, c.Written, c.WrittenLong, c.Output) >= 0, true)
+				}
+			})
 			equal(t, "the answer passes unchanged", bytes.Equal(sure(io.ReadAll(body)), answer), true)
 			body.Close()
 		}

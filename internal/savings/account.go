@@ -72,7 +72,7 @@ type Terms struct {
 
 // Add joins another account to this one.
 func (a *Account) Add(other Account) {
-	a.Counts.add(other.Counts)
+	a.addCounts(other.Counts)
 	for _, line := range other.Lines {
 		a.addLine(line)
 	}
@@ -90,7 +90,7 @@ func (a *Account) addLine(line Line) {
 	sum.FetchOutput = limits.Add(sum.FetchOutput, line.FetchOutput)
 }
 
-func (c *Counts) add(more Counts) {
+func (c *Counts) addCounts(more Counts) {
 	c.Requests += more.Requests
 	c.SideRequests += more.SideRequests
 	c.Unreported += more.Unreported

@@ -55,7 +55,7 @@ func (b *builder) add(key archive.AccountKey, start time.Time, account Account) 
 	}
 	sums := []*Figures{&b.total, &day.Figures, &session.Figures}
 	for _, sum := range sums {
-		sum.Counts.add(account.Counts)
+		sum.addCounts(account.Counts)
 	}
 	for _, line := range account.Lines {
 		tariff := b.tariff(line.Terms, start)

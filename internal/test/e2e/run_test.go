@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/standin"
 )
 
@@ -70,6 +71,12 @@ func TestRunKeepsASessionSmall(t *testing.T) {
 			}
 			if u.sessions != "" && !strings.Contains(u.read(u.file(first.id)), "file 2, row 149") {
 				t.Error("the saved history is not whole")
+			}
+			var account savings.Report
+			u.json("~/elsewhere/gobstopper savings --json", &account)
+			total := account.Total
+			if turns := len(first.requests) + len(second.requests); total.Requests-total.SideRequests != turns || total.Cuts != 1 || total.Refetched != 1 {
+				t.Errorf("%d turns, a cut and a fetch are counted as %+v", turns, total.Counts)
 			}
 			u.checkNoKeyIn("data")
 		})

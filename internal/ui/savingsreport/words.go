@@ -10,7 +10,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/ui/nextstep"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -158,7 +157,7 @@ func PriceStep(model string, missing []string, settingsFile string) nextstep.Ste
 		step.Purpose = "What " + termtext.Line(model) + " charges for a cached token is not known, so its dollars rest on the default."
 	}
 	step.Purpose += " Add this to " + settingsFile + ", with your provider's figures; it covers past requests too:"
-	lines := []string{"[model." + string(jsonspan.Quote(termtext.Line(model))) + "]"}
+	lines := []string{fmt.Sprintf("[model.%q]", termtext.Line(model))}
 	for _, setting := range missing {
 		lines = append(lines, setting+" = ...  # "+settingHints[setting])
 	}
