@@ -30,6 +30,8 @@ type Step struct {
 	Thinking, Text string
 	// ThinkingTokens is what the thinking costs, as output and in every later prompt.
 	ThinkingTokens int
+	// InputTokens, unless it is 0, is the usage that is recorded for the step's prompt, as when a proxy had cut that.
+	InputTokens int
 	// Calls are made in parallel.
 	Calls []Call
 	// Dead marks a step that the user rewinds afterwards, so that the client no longer sends it. It needs a Prompt.
@@ -120,6 +122,10 @@ func (rec *recorder) request(step Step, cacheLife time.Duration) (input, cached 
 	}
 	input = fixed + (rec.bytes+len(step.Prompt))*3/10
 	cached = rec.cached
+	if step.InputTokens > 0 {
+		input = step.InputTokens
+		cached = min(cached, input/2)
+	}
 	if step.Wait > cacheLife {
 		cached = 0
 	}
