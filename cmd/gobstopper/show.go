@@ -41,7 +41,7 @@ func (*app) showCommand() *cobra.Command {
 	flags := cmd.Flags()
 	asJSON := addJSONFlag(cmd)
 	lines := flags.String("lines", "", "print only this range of lines: FIRST:LAST, FIRST:, or N for the first N")
-	flags.StringVar(&request.grep, "grep", "", "print only the lines that hold this `TEXT`, with their numbers")
+	flags.StringVar(&request.grep, "grep", "", "print only the lines that hold this TEXT, with their numbers")
 	flags.IntVar(&request.MaxBytes, "max-bytes", 0, "print at most this many bytes")
 	flags.IntVar(&request.MaxLines, "max-lines", 0, "print at most this many lines")
 	flags.IntVar(&request.Offset, "offset", 0, "start at this byte of the text")
