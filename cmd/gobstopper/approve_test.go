@@ -20,7 +20,8 @@ func TestTheHookApprovesEveryFlagThatOnlyReads(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the stand-in for gobstopper is not a program there")
 	}
-	writes := map[string]bool{"--image": true, "--image-number": true}
+	// These write a file, or read in a folder of the agent's choice.
+	refused := map[string]bool{"--image": true, "--image-number": true, "--claude-home": true, "--codex-home": true, "--devin-home": true}
 	dir := t.TempDir()
 	self := filepath.Join(dir, "gobstopper")
 	if err := os.WriteFile(self, nil, 0o700); err != nil {
@@ -32,7 +33,7 @@ func TestTheHookApprovesEveryFlagThatOnlyReads(t *testing.T) {
 			call := fmt.Sprintf(`{"tool_name":"Bash","tool_input":{"command":"gobstopper %s abc %s"}}`, name, written)
 			var answer strings.Builder
 			err := client.AnswerClaudeHook(strings.NewReader(call), &answer, self, dir)
-			if approved := answer.Len() > 0; err != nil || approved == writes[strings.Fields(written)[0]] {
+			if approved := answer.Len() > 0; err != nil || approved == refused[strings.Fields(written)[0]] {
 				t.Errorf("%s %s is approved: %v, %v", name, written, approved, err)
 			}
 		}
