@@ -50,6 +50,7 @@ const browser = await puppeteer.launch({
 after(() => browser.close());
 
 const tab = await browser.newPage();
+tab.setDefaultTimeout(60_000); // only a failure waits so long, but a busy machine may need more than the default
 /** @type {unknown[]} */
 const errors = [];
 tab.on("pageerror", (error) => errors.push(error));
