@@ -14,8 +14,8 @@ func TestACommandOffersOnlyTheHomesThatItUses(t *testing.T) {
 	withoutDevin := all[:2]
 	uses := map[string][]string{
 		"list": all, "inspect": all, "plan": all, "apply": all, "verify": all, "replay": all, "mcp": all, "archive add": all,
-		"search": all,
-		"on":     withoutDevin, "off": withoutDevin, "doctor": withoutDevin, "run": withoutDevin, "restore": withoutDevin, "archive prune": withoutDevin,
+		"search": all, "savings": all,
+		"on": withoutDevin, "off": withoutDevin, "doctor": withoutDevin, "run": withoutDevin, "restore": withoutDevin, "archive prune": withoutDevin,
 	}
 	u := newUser(t)
 	homeFlags := regexp.MustCompile(`--\w+-home`)

@@ -33,11 +33,11 @@ func (a *app) savingsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	asJSON := addJSONFlag(cmd)
-	since := cmd.Flags().String("since", "", "nothing before this date (2026-03-02) or `age` (36h, 30d)")
+	since := cmd.Flags().String("since", "", "nothing before this date (2026-03-02) or age (36h, 30d)")
 	all := cmd.Flags().Bool("all", false, fmt.Sprintf("list every day and session, not just the newest %d, as --json and --html always do", savingsRows))
 	page := addOutputFlag(cmd, "html", "write a self-contained web page to this new file")
 	var sources config.Sources
-	cmd.Flags().StringVar(&sources.Config, "config", "", "read the prices from this `file` of settings, as the proxy's --config does")
+	cmd.Flags().StringVar(&sources.Config, "config", "", "read the prices from this file of settings, as the proxy's --config does")
 	offerHomeFlags(cmd, a.allHomes()...)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		from, err := startOfPeriod(*since)

@@ -69,11 +69,8 @@ func statusLine(cmd *cobra.Command) (line string) {
 	input := readStatusInput(cmd)
 	status, err := storedStatus(archive.WaitUntil(cmd.Context(), time.Now().Add(statusPatience)), input.Session)
 	input.overrule(&status)
-	line = status.Line(time.Now())
-	if err != nil && !errors.Is(err, archive.ErrNoArchive) && status.Figures.Requests == 0 {
-		line += " · saving unknown"
-	}
-	return line
+	status.Unreadable = err != nil && !errors.Is(err, archive.ErrNoArchive)
+	return status.Line(time.Now())
 }
 
 // readStatusInput gives the fields that it can read.

@@ -64,20 +64,25 @@ type CutResult struct {
 	// Repeat is how many earlier results of the history have the same call id.
 	Repeat int    `json:"repeat,omitzero"`
 	Tool   string `json:"tool,omitzero"`
-	Hash   Hash   `json:"hash"`
+	// Subject is the command or the file of the call, with what looks like a secret masked.
+	Subject string `json:"subject,omitzero"`
+	Hash    Hash   `json:"hash"`
 	// Bare is the proxy's own hash of the output without its reminders, which a client may add or drop.
 	Bare uint64 `json:"bare,omitzero,string"`
 	// Marker is the exact text that replaced the output.
 	Marker string `json:"marker"`
 	// Length is the size of the output's value in the cut's file.
 	Length int64 `json:"length"`
-	// Erased is set if that value has been overwritten, and the marker has lost its outline.
+	// Erased is set if that value has been overwritten, the subject is gone, and the marker has lost its outline.
 	Erased bool `json:"erased,omitzero"`
 }
 
 // ResultOf describes an original as a cut's record does.
 func ResultOf(o transcript.Original) CutResult {
-	return CutResult{Call: o.Item.ID, Repeat: o.Item.Repeat(), Tool: o.Item.Tool, Hash: o.Hash, Bare: o.Bare, Marker: o.Marker, Length: o.Item.Span.Len}
+	return CutResult{
+		Call: o.Item.ID, Repeat: o.Item.Repeat(), Tool: o.Item.Tool, Subject: o.Subject,
+		Hash: o.Hash, Bare: o.Bare, Marker: o.Marker, Length: o.Item.Span.Len,
+	}
 }
 
 // Restoration says that the result of Call is sent as the output that has this Hash.

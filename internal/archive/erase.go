@@ -208,6 +208,7 @@ func (e *eraser) swapCut(tx *sql.Tx, erased ErasedCut) error {
 	cut.Results = slices.Clone(cut.Results)
 	for _, n := range erased.Positions {
 		cut.Results[n].Erased = true
+		cut.Results[n].Subject = ""
 		cut.Results[n].Marker = marker.WithoutOutline(cut.Results[n].Marker)
 	}
 	cut.File = e.patched(cut.File)

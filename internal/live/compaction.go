@@ -106,6 +106,7 @@ func (h *compactedHistory) Archive(ctx context.Context, originals []transcript.O
 			return err
 		}
 		originals[n].Bare = output.Bare()
+		originals[n].Subject = c.transcript.Subject(r.Item)
 	}
 	sum := sha256.Sum256(h.Bytes())
 	record := archive.Cut{

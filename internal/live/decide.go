@@ -22,7 +22,7 @@ func (e *requestEdit) decide(ctx, storeCtx context.Context) error {
 		return err
 	}
 	var fetches plan.Fetches
-	if len(h.edits.Earlier) > 0 || e.state.SummariesReplaced > 0 {
+	if len(h.edits.Earlier) > 0 || e.state.Cuts > 0 { // a subagent may fetch what was cut from its parent
 		fetches = h.fetches(unseen, refetches)
 	}
 	var parent *plan.State

@@ -172,6 +172,7 @@ func (b *requestBody) Written() (transcript.Doc, error) { return transcript.From
 func (b *requestBody) Archive(ctx context.Context, originals []transcript.Original) error {
 	for n, r := range b.edit.cut.Elided() {
 		originals[n].Bare = b.edit.history.output(r.Item).Bare()
+		originals[n].Subject = b.edit.history.t.Subject(r.Item)
 	}
 	return b.edit.store(ctx, originals)
 }

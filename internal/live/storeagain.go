@@ -62,7 +62,7 @@ func (h *history) originalsOf(cut *knownCut) []transcript.Original {
 	for n, entry := range h.marked {
 		i := h.edits.Earlier[n].Item
 		if entry.cut == cut && !entry.Erased && h.output(i).Hash() == entry.Hash {
-			originals = append(originals, transcript.Original{Hash: entry.Hash, Bare: entry.Bare, Item: &h.items[i], Marker: entry.Marker})
+			originals = append(originals, transcript.Original{Hash: entry.Hash, Bare: entry.Bare, Subject: entry.Subject, Item: &h.items[i], Marker: entry.Marker})
 		}
 	}
 	return originals

@@ -44,6 +44,7 @@ func TestAnErasedOutputKeepsItsMarkerAndGetsNoNewOne(t *testing.T) {
 	for _, cut := range w.cuts() {
 		for _, r := range cut.Results {
 			equal(t, "it is stored again", r.Hash.String() == ref && !r.Erased || strings.Contains(r.Marker, "lantern"), false)
+			equal(t, "its command is kept", strings.Contains(r.Subject, "vault"), false)
 		}
 	}
 }

@@ -80,3 +80,11 @@ func TestACutWithoutAPositionOnCountedIDsStaysInItsFamily(t *testing.T) {
 	equal(t, "markers in a fork", markers(sendCounted(w, p, "fork", "Fix it", id, 2)), 2)
 	equal(t, "markers in another session", markers(sendCounted(w, p, "second", "Explain it", id, 2)), 0)
 }
+
+// A client such as opencode keeps no session file in which a search could look the call up.
+func TestACutKeepsTheCommandOfEachOutputForASearch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.agent(w.start(), "main").call("Bash", `{"command":"deploy --password=correctHorse7 now"}`, "Deployed to staging\n"+fileText(999)).read(22)
+	equal(t, "the subject", w.cuts()[0].Results[0].Subject, "deploy --password=*** now")
+}

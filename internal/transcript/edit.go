@@ -89,4 +89,6 @@ type Original struct {
 	Marker string
 	// Bare is a quick hash of the output without its reminders. Only a live cut has one.
 	Bare uint64
+	// Subject is the command or the file of its call. Only a live cut has one, since nothing else of the call is stored with it.
+	Subject string
 }

@@ -129,7 +129,9 @@ func (e *examiner) nameCall(ctx context.Context, h *hit, item transcript.Item) {
 	case e.target.isCut():
 		owner := e.calls.ofSession(ctx, h.Session)
 		h.Title = owner.title
-		call = owner.calls[callKey{item.ID, e.target.repeats[item.Span.Off]}]
+		result := e.target.results[item.Span.Off]
+		call = owner.calls[callKey{item.ID, result.Repeat}]
+		call.subject = cmp.Or(call.subject, result.Subject)
 	case item.Kind == transcript.Call || item.Kind == transcript.Result:
 		call = document{e.doc, e.locator.items}.describe(item)
 	}

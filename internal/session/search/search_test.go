@@ -135,7 +135,7 @@ func TestCutsAndSideFiles(t *testing.T) {
 	var originals []transcript.Original
 	for _, span := range []transcript.Span{{Len: int64(len(request) - 9)}, {Off: int64(len(request) - 9), Len: 9}} {
 		item := &transcript.Item{ID: c.Steps[0].Calls[0].ID, Tool: "Bash", Span: span}
-		originals = append(originals, transcript.Original{Item: item, Hash: content.Decode(request[span.Off:span.End()]).Hash()})
+		originals = append(originals, transcript.Original{Item: item, Subject: "make", Hash: content.Decode(request[span.Off:span.End()]).Hash()})
 	}
 	must(s.AddCut(t.Context(), archive.Cut{}, transcript.FromBytes(request), originals))
 
@@ -147,7 +147,7 @@ func TestCutsAndSideFiles(t *testing.T) {
 	}
 	must(s.Keep(t.Context(), snapshot))
 
-	if m := s.only("proxy saw", Result, "only the proxy saw this"); m.Ref != archive.Hash(originals[0].Hash).String() || m.Tool != "Bash" {
+	if m := s.only("proxy saw", Result, "only the proxy saw this"); m.Ref != archive.Hash(originals[0].Hash).String() || m.Tool != "Bash" || m.Subject != "make" {
 		t.Errorf("the match is %+v, want the marker's ref", m)
 	}
 	s.only("in both", Result, "in both")

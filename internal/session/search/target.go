@@ -24,8 +24,8 @@ type target struct {
 	// format indexes the file. It is nil for a cut, whose items are known, and for a format that we don't read.
 	format transcript.Format
 	items  []transcript.Item
-	// repeats gives, for a cut, how many results before the one at an offset had its call id.
-	repeats map[int64]int
+	// results gives, for a cut, its record of the output at each offset.
+	results map[int64]*archive.CutResult
 	// only, unless it is nil, lists the outputs in the file that are to be searched.
 	only map[markedOutput]bool
 	// owner is the document of the session that a side file was kept beside.
@@ -100,12 +100,12 @@ func snapshotTargets(s archive.Snapshot) []*target {
 func cutTarget(cut archive.Cut) *target {
 	c := cut.Conversation
 	origin := Match{Time: cut.At.Truncate(time.Millisecond), Client: c.Client, Session: c.Session, Dir: c.Dir}
-	t := &target{file: cut.File, origin: origin, items: []transcript.Item{}, repeats: map[int64]int{}}
+	t := &target{file: cut.File, origin: origin, items: []transcript.Item{}, results: map[int64]*archive.CutResult{}}
 	for i, span := range cut.Spans() {
 		if cut.Results[i].Erased {
 			continue
 		}
-		t.repeats[span.Off] = cut.Results[i].Repeat
+		t.results[span.Off] = &cut.Results[i]
 		t.items = append(t.items, transcript.Item{Kind: transcript.Result, Span: span, ID: cut.Results[i].Call, Tool: cut.Results[i].Tool})
 	}
 	return t

@@ -16,6 +16,8 @@ type Status struct {
 	CachedUntil time.Time
 	Cold, Warm  bool
 	Figures     savings.Figures
+	// Unreadable is set if the archive could not be read, so that a lack of figures says nothing.
+	Unreadable bool
 }
 
 // Line is the status in a few words, with no line break.
@@ -32,8 +34,11 @@ func (s Status) Line(now time.Time) string {
 	case !s.CachedUntil.IsZero(): // a line is not drawn again while the session is idle, so it gives a time and no countdown
 		parts = append(parts, "cache warm to "+s.CachedUntil.In(now.Location()).Format("15:04"))
 	}
-	if net := Net(s.Figures); net != "" {
+	switch net := Net(s.Figures); {
+	case net != "":
 		parts = append(parts, net)
+	case s.Unreadable:
+		parts = append(parts, "saving unknown")
 	}
 	if len(parts) == 0 {
 		return "gobstopper: no request yet"
