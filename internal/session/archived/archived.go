@@ -70,7 +70,9 @@ func (l *Lookup) Close() {
 
 // Describe fills in a session's Live and Copied.
 func (l *Lookup) Describe(ctx context.Context, s *session.Session) {
-	s.Copied = l.Copied(s.Meta.ID)
+	if !s.Meta.Subagent || s.LastRewritten() >= 0 { // a subagent of Claude Code has its parent's id
+		s.Copied = l.Copied(s.Meta.ID)
+	}
 	if l.failure() != nil {
 		s.Live.Unknown = true
 		return
