@@ -160,7 +160,7 @@ func randomWork(seed uint64, random *rand.Rand) sample.Conversation {
 		}
 	}
 	c.Steps[16].Compact = random.IntN(2) == 0
-	switch last := &c.Steps[len(c.Steps)-1]; random.IntN(3) {
+	switch last := &c.Steps[len(c.Steps)-1]; seed % 3 {
 	case 0:
 		last.Prompt = "Undo all of that."
 		last.Dead = true
@@ -219,6 +219,22 @@ func TestACopyThatIsRewoundIsStillSmall(t *testing.T) {
 	path := u.save("claude", applied.ID, data[:bytes.LastIndexByte(data[:lastAnswer], '\n')+1])
 	if got := u.agreedFigures(path, nil).Tokens; !isNear(got, applied.After, 5) {
 		t.Errorf("it has %d tokens, where the whole copy had %d and its source %d", got, applied.After, applied.Before)
+	}
+}
+
+func TestASummaryDoesNotMakeImpossibleUsageLookReal(t *testing.T) {
+	work := sample.Work(1, 3)
+	work.Steps[0].Prompt = strings.Repeat("Read this first. ", 2000)
+	for n := range work.Steps {
+		work.Steps[n].InputTokens = 100
+	}
+	for _, format := range formattest.All[:3] {
+		u := newUser(t)
+		u.check(os.WriteFile(filepath.Join(u.home, "notes.md"), []byte("The tests pass."), 0o600))
+		applied := decoded[planFigures](u, "apply", u.save(format.Name(), work.ID, format.Bytes(t, work)), "--summary", "notes.md", "--out", "copy.jsonl")
+		if copied := decoded[inspected](u, "inspect", "copy.jsonl"); copied.Tokens != applied.After || copied.Reported {
+			t.Errorf("%s: apply promised %d tokens, and the copy has %d, reported: %v", format.Name(), applied.After, copied.Tokens, copied.Reported)
+		}
 	}
 }
 

@@ -49,6 +49,7 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	}
 	if len(index.Requests) == 0 {
 		index.Fixed = s.fixed
+		s.encoder.input = count{} // usage that can't be real is not corrected either
 	}
 	// Nothing resumes a trajectory, so only its last usage can be a copy's.
 	for n := range len(index.Requests) - 1 {

@@ -51,7 +51,7 @@ func newEncoder(doc transcript.Doc, f *file, index *transcript.Index, live *hist
 				e.displays[int(n.line)] = display
 			}
 		}
-		if n.usage > 0 && n.answer == live.lastAnswer {
+		if n.usage > 0 && n.answer == live.lastAnswer && len(index.Requests) > 0 {
 			e.usages = append(e.usages, n.answer.usages[n.usage-1])
 		}
 	}

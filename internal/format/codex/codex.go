@@ -52,6 +52,9 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 	if len(index.Requests) == 0 {
 		index.Fixed = s.fixed
 	}
+	if len(index.Requests) < len(s.history.requests) { // usage that can't be real is not corrected either
+		s.encoder.usage = transcript.Span{}
+	}
 	for _, call := range index.Unanswered() {
 		index.Findings.Add(transcript.Warning, "call-without-result", call.Line, `a tool call has no result; the client sends "aborted" for it`)
 	}

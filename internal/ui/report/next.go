@@ -92,6 +92,9 @@ func (r *Report) whyNoStep(s Situation) string {
 		aboutCopy = "a copy would save too little"
 	}
 	aboutLive := "live cuts would have saved nothing"
+	if r.Copy {
+		aboutLive += " more"
+	}
 	switch {
 	case s.Live == nil:
 		aboutLive = "this client can't be cut live"

@@ -65,7 +65,8 @@ func (r *Report) Background() []string {
 		if r.CopyOf != "" {
 			source = "the session " + termtext.Fit(r.CopyOf, 36)
 		}
-		sentences = append(sentences, "This is a copy of "+source+". The requests from before the copy was made have the sizes that they had there.")
+		sentences = append(sentences, "This is a copy of "+source+". The requests from before the copy was made have the sizes that they had there.",
+			"Its markers leave auto less to cut, so inspect that session for what auto would have saved.")
 	}
 	switch p := r.Proxy; {
 	case p == nil:
