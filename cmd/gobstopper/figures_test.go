@@ -45,10 +45,11 @@ type inspected struct {
 }
 
 type replayFigures struct {
-	Sent    int64 `json:"tokens_sent"`
-	Peak    int64 `json:"peak_tokens"`
-	Cost    int64 `json:"input_cost"`
-	NetCost int64 `json:"net_input_cost"`
+	Sent     int64   `json:"tokens_sent"`
+	Peak     int64   `json:"peak_tokens"`
+	Cost     int64   `json:"input_cost"`
+	NetCost  int64   `json:"net_input_cost"`
+	SavedUSD float64 `json:"saved_usd"`
 }
 
 // place is where a client keeps the session with this id. Any other is put among Claude Code's, so that list finds it too.

@@ -86,7 +86,7 @@ func (r *Recording) compare(w ways, counted selection) (Comparison, error) {
 	c.Auto, autoErr = w.auto.figures(counted)
 	c.Elide, elideErr = w.elide.figures(counted)
 	for _, f := range []*Figures{&c.None, &c.Auto, &c.Elide} {
-		f.SavedUSD = Dollars{Amount: c.None.CostUSD.Amount - f.CostUSD.Amount, Known: f.CostUSD.Known}
+		f.setSaving(c.None)
 	}
 	for n, request := range w.none.Requests {
 		if !counted.has(n) {

@@ -25,8 +25,20 @@ func (f *Figures) add(other Figures) {
 	f.SavedUSD.add(other.SavedUSD)
 }
 
-// Figures sums up the outcome, net of its blind edits. It leaves SavedUSD to a comparison.
-func (o *Outcome) Figures() (Figures, error) { return o.figures(nil) }
+// Figures sums up the outcome, net of its blind edits. uncut is the same recording's outcome with no cuts.
+func (o *Outcome) Figures(uncut *Outcome) (Figures, error) {
+	none, err := uncut.figures(nil)
+	if err != nil {
+		return Figures{}, err
+	}
+	f, err := o.figures(nil)
+	f.setSaving(none)
+	return f, err
+}
+
+func (f *Figures) setSaving(none Figures) {
+	f.SavedUSD = Dollars{Amount: none.CostUSD.Amount - f.CostUSD.Amount, Known: f.CostUSD.Known}
+}
 
 func (o *Outcome) figures(counted selection) (Figures, error) {
 	var f Figures

@@ -49,7 +49,7 @@ func (r *Report) replay(ctx context.Context, t *engine.Transcript, policy plan.P
 	if err != nil {
 		return err
 	}
-	figures, err := auto.Figures()
+	figures, err := auto.Figures(recorded)
 	if err != nil {
 		return err
 	}
