@@ -11,6 +11,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
+	"github.com/gobstopper/gobstopper/internal/ui/savingsreport"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
@@ -29,6 +30,9 @@ func (m *mod) status() error {
 	}
 	summary, err := m.summaryOf(event.Session, routing.Status.Conversations)
 	lines = append(lines, describeSession(summary, m.savedSize(event.Session))...)
+	if status, _ := storedStatus(briefly(m.cmd.Context()), event.Session); status.Figures.SavedTokens != 0 {
+		lines = append(lines, savingsreport.Headline(status.Figures)+" `gobstopper savings` has more.")
+	}
 	if err != nil {
 		lines = append(lines, fmt.Sprintf("warning: nothing is cut or archived while the archive fails: %v", err))
 	} else {

@@ -11,6 +11,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/live/replay"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/session"
+	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/replayreport"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -48,11 +49,13 @@ func (a *app) replayCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		run := replayRun{app: a, cmd: cmd, flags: flags, report: replayreport.New(), found: *all}
+		lookup := archived.Open(cmd.Context(), readArchive)
+		defer lookup.Close()
+		run := replayRun{app: a, cmd: cmd, flags: flags, lookup: lookup, report: replayreport.New(), found: *all}
 		if err := run.all(entries); err != nil {
 			return err
 		}
-		printNotices(cmd, run.report.Warnings())
+		printNotices(cmd, append(run.report.Warnings(), lookup.Warnings()...))
 		if *asJSON {
 			return printJSON(cmd, run.report)
 		}
@@ -90,6 +93,7 @@ type replayRun struct {
 	flags  *policyFlags
 	report *replayreport.Report
 	seen   replay.Seen
+	lookup *archived.Lookup
 	// found is set if the sessions were found and not named. One that can't be read is then left out.
 	found bool
 }
@@ -138,6 +142,7 @@ func (r *replayRun) one(entry session.Entry, withMarkers bool) (*replayreport.Se
 	if err != nil {
 		return nil, err
 	}
+	r.lookup.Describe(r.cmd.Context(), s)
 	recording := replay.New(s.Transcript, settings.Models)
 	if recording.HasMarkers() && !withMarkers {
 		return nil, nil
@@ -146,7 +151,7 @@ func (r *replayRun) one(entry session.Entry, withMarkers bool) (*replayreport.Se
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
-	row := replayreport.Session{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title}
+	row := replayreport.Session{ID: cmp.Or(entry.ID, s.Meta.ID), Client: s.Client(), Path: s.Path, Title: s.Meta.Title, Proxied: s.Live.Results() > 0}
 	r.report.Count(&row, recording, result)
 	return &row, nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -144,10 +145,11 @@ func (a *app) addTitles(sessions []savings.Session) {
 	for _, entry := range slices.Backward(entries) {
 		byID[entry.ID] = entry
 	}
+	named := a.homes.Titles()
 	for i := range sessions {
 		if entry, found := byID[sessions[i].ID]; found {
 			meta, _ := a.homes.Peek(entry)
-			sessions[i].Title = meta.Title
+			sessions[i].Title = cmp.Or(named[entry.ID], meta.Title)
 		}
 	}
 }

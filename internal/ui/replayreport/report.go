@@ -31,6 +31,8 @@ type Session struct {
 	Client string `json:"client"`
 	Path   string `json:"path"`
 	Title  string `json:"title"`
+	// Proxied is set if a proxy did cut it. It is then replayed from an estimate of its requests without those cuts.
+	Proxied bool `json:"proxied"`
 	replay.Comparison
 	// Repeated counts its requests that the total has from another session.
 	Repeated int          `json:"repeated_requests"`

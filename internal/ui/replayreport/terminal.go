@@ -31,7 +31,7 @@ func (r *Report) Text(columns int, settingsFile string) string {
 	if len(details) > 1 {
 		parts = append(parts, termtext.Table(details))
 	}
-	for _, remark := range slices.Concat(r.whyNoCut(), r.leftOutOfTotal(), []string{r.Assumptions + " Peak and sent are in tokens."}) {
+	for _, remark := range slices.Concat(r.whyNoCut(), r.caveats(), []string{r.Assumptions + " Peak and sent are in tokens."}) {
 		parts = append(parts, strings.Join(termtext.Wrap(remark, columns), "\n")+"\n")
 	}
 	var steps []nextstep.Step
@@ -68,11 +68,17 @@ func (r *Report) whyNoCut() []string {
 	return remarks
 }
 
-func (r *Report) leftOutOfTotal() []string {
+func (r *Report) caveats() []string {
 	var remarks []string
-	repeated := 0
+	var repeated, proxied int
 	for _, s := range r.Sessions {
 		repeated += s.Repeated
+		if s.Proxied {
+			proxied++
+		}
+	}
+	if proxied > 0 {
+		remarks = append(remarks, "A proxy did cut "+termtext.Plural(proxied, "session")+", replayed here as if it had not. `gobstopper savings` has what that saved.")
 	}
 	if repeated > 0 {
 		remarks = append(remarks, "Forks and copies repeat "+termtext.Plural(repeated, "request")+" of their sources. The total counts each once; a session's row is of all of it.")
