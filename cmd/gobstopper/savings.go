@@ -148,8 +148,7 @@ func (a *app) addTitles(sessions []savings.Session) {
 	named := a.homes.Titles()
 	for i := range sessions {
 		if entry, found := byID[sessions[i].ID]; found {
-			meta, _ := a.homes.Peek(entry)
-			sessions[i].Title = cmp.Or(named[entry.ID], meta.Title)
+			sessions[i].Title = cmp.Or(named[entry.ID], a.homes.FirstTitle(entry))
 		}
 	}
 }

@@ -164,6 +164,10 @@ func TestTheStatusLineNeverFails(t *testing.T) {
 	s.serveOnce(sample.Work(1, 60), "--trigger", "20000", "--floor", "2000")
 	saved := regexp.QuoteMeta(termtext.Dollars(*s.savings().Total.SavedUSD))
 	session := `{"session_id":"` + sampleSession + `"`
+	expect(session+"}", `12k tokens · saved ~`+saved)
+	s.provider.Script(standin.Step{Text: "Done.", Tokens: 12_000})
+	s.serveOnce(sample.Work(1, 60), "--trigger", "20000", "--floor", "2000")
+	saved = regexp.QuoteMeta(termtext.Dollars(*s.savings().Total.SavedUSD))
 	expect(session+"}", `12k tokens · cache warm to \d\d:\d\d · saved ~`+saved)
 	s.writeSettings("not TOML")
 	expect(session+","+usage+`,"prompt_cache":{"warm":false},"rate_limits":{}}`, `32k tokens · cache cold · saved ~`+saved+" at API prices")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/savings"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -16,14 +17,13 @@ type Billing struct {
 	SignIn transcript.SignIn
 	// Region is set if the upstream serves a fixed region.
 	Region bool
-	// Step gives a model's rise in price for long prompts. An answer may name other models than its request.
-	Step func(model string) plan.Step
+	Prices prices.Table
 }
 
 // request describes an answered request for its account.
 func (b Billing) request(purpose transcript.Purpose, usage transcript.Usage, bill transcript.Bill) savings.Request {
 	return savings.Request{
-		SignIn: b.SignIn, Region: b.Region, Step: b.Step, Side: purpose == transcript.SideRequest,
+		SignIn: b.SignIn, Region: b.Region, Prices: b.Prices, Side: purpose == transcript.SideRequest,
 		Usage: usage, Bill: bill,
 	}
 }
@@ -34,6 +34,7 @@ func (c *Conversation) Charge(r Receipt, billing Billing, usage transcript.Usage
 	request := billing.request(r.purpose, usage, bill)
 	request.Model = r.model
 	request.CacheEdit = r.cacheEdit
+	request.Shadowed = r.shadow != nil
 	outcome := plan.Outcome{Usage: usage, Side: request.Side, LostThinking: r.lostThinking}
 	if baseline, known := r.planner.Baseline(outcome); known {
 		request.Baseline = &baseline

@@ -65,7 +65,7 @@ type Receipt struct {
 	cacheEdit bool
 	// lostThinking is set if the request is the first to go without some of its thinking.
 	lostThinking bool
-	// cacheLife is how long the provider keeps the request in its cache.
+	// cacheLife is how long the provider keeps the request in its cache, or 0 if its model is not known.
 	cacheLife   time.Duration
 	fingerprint fingerprint
 	planner     plan.Receipt
@@ -139,6 +139,10 @@ func (s *state) recordTurn(r Receipt, usage transcript.Usage) {
 	s.Cleared = r.cacheEdit
 	if usage.Input > 0 {
 		s.Context = usage.Input
+	}
+	keepsCache := usage.Cached > 0 || !s.CachedUntil.IsZero() // until a hit, the provider may keep none
+	s.CachedUntil = time.Time{}
+	if keepsCache && r.cacheLife > 0 {
 		s.CachedUntil = r.at.Add(r.cacheLife)
 	}
 }

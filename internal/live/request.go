@@ -30,7 +30,11 @@ type Request struct {
 
 // receipt describes the request as it came.
 func (r *Request) receipt() Receipt {
-	return Receipt{at: r.At.Round(0), purpose: r.Purpose, model: r.Model, cacheLife: r.Pricing.Cache(r.LongCache).Life}
+	receipt := Receipt{at: r.At.Round(0), purpose: r.Purpose, model: r.Model}
+	if r.Pricing.Window > 0 {
+		receipt.cacheLife = r.Pricing.Cache(r.LongCache).Life
+	}
+	return receipt
 }
 
 // wantsCut reports whether the request is of a kind that may get a new cut.

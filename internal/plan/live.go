@@ -116,7 +116,7 @@ func Live(h *History, p Policy, state *State, request RequestInfo, evidence Evid
 		d.Cause = ""
 	}
 	d.receipt = Receipt{
-		before: before, after: t, own: own, answered: h.whole.minus(h.opening),
+		before: before, after: t, own: own, answered: h.whole.minus(h.opening), opening: h.opening.Other,
 		unanswered: h.unanswered, prompted: h.prompted, cut: h.cut, fetches: evidence.Fetches, pricing: request.Pricing,
 		relative: before.Uncut,
 	}

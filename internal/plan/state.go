@@ -98,6 +98,8 @@ type Receipt struct {
 	own bool
 	// answered is the size of the request from its first answer on.
 	answered size
+	// opening is the bytes before that.
+	opening int64
 	// unanswered is the size of what follows its last answer, and prompted is set if a person spoke last.
 	unanswered size
 	prompted   bool

@@ -18,6 +18,8 @@ type uncut struct {
 	MeasuredTokens int64 `json:"measured_tokens,omitzero"`
 	// Surplus is the tokens that only the real history has: its fetches, and what the other would have lost to summaries.
 	Surplus int64 `json:"surplus,omitzero"`
+	// Opening is the bytes before the last request's first answer: the tools, the system prompt and the first prompt.
+	Opening int64 `json:"opening,omitzero"`
 	// Fetching is [Fetches.Only] of the last request.
 	Fetching bool `json:"fetching,omitzero"`
 }
@@ -52,6 +54,7 @@ func (r *Receipt) compare(outcome Outcome) (Baseline, uncut) {
 		c.begin()
 	}
 	c.is.Requests++
+	c.is.Opening = r.opening
 	if c.Cached > 0 {
 		c.is.Hits++
 	}
@@ -112,17 +115,35 @@ func (c *comparison) hasNewCut() bool {
 	return c.is.Cut.Results > c.was.Cut.Results || c.is.Cut.Images > c.was.Cut.Images
 }
 
-// measure is how far the prompt has fallen short of what it would have grown to without a new cut.
-// It is never more than the cut can explain, since a client may shorten its prompt at the same time.
+// measure is the tokens that a new cut took out: how far the prompt has fallen short of what it would have grown to.
+// That growth is itself an estimate, so where it is large and the cut's own bytes disagree, they say more.
+// The fall is never more than the cut can explain, since a client may shorten its prompt at the same time.
 func (c *comparison) measure(newCut size) int64 {
 	grown := c.after.Size.plus(newCut).minus(c.before.Size)
-	expected := limits.Add(c.sentBefore, limits.Add(grown.tokens(c.rate), grown.thinking(c.before.Output, c.rate)))
+	growth := limits.Add(grown.tokens(c.rate), grown.thinking(c.before.Output, c.rate))
 	most := newCut.tokens(highestRate)
 	if c.prompted && c.after.Size.Thoughts > 0 { // some models drop their thinking at each new prompt
 		most = newCut.tokens(c.rate)
 	}
 	withheld := limits.Sub(c.after.Thinking.Withheld, c.before.Thinking.Withheld)
-	return min(limits.Sub(expected, c.sent), limits.Add(most, withheld))
+	fall := min(limits.Sub(limits.Add(c.sentBefore, growth), c.sent), limits.Add(most, withheld))
+	if len(c.after.Rates) == 0 {
+		return max(fall, newCut.tokens(lowestRate))
+	}
+	fromBytes := limits.Add(newCut.tokens(c.rate), withheld)
+	slack := int64(cutError * float64(fromBytes))
+	nearest := min(max(fall, fromBytes-slack), fromBytes+slack)
+	return blend(fall, growthError*float64(growth), nearest, float64(slack))
+}
+
+// The shares by which an estimate from bytes may be off. One step's output may be text of any kind, while the many
+// outputs of a cut are those from which the rate was learned.
+const growthError, cutError = 0.3, 0.05
+
+// blend joins two estimates, each weighted by the inverse square of its error.
+func blend(a int64, errorOfA float64, b int64, errorOfB float64) int64 {
+	weightOfB := errorOfA * errorOfA / max(errorOfA*errorOfA+errorOfB*errorOfB, 1)
+	return a + int64(weightOfB*float64(b-a))
 }
 
 // hasExpired reports whether the cache of the request before has been left alone for longer than it lives.
@@ -146,7 +167,8 @@ func (c *comparison) wasWarm() bool {
 	if !c.continues {
 		return c.Cached > 0
 	}
-	return c.was.isCached() && c.before.Model == c.after.Model && !c.hasExpired()
+	clientRewrote := c.opening != c.was.Opening && c.Cached < c.before.Head
+	return c.was.isCached() && c.before.Model == c.after.Model && !c.hasExpired() && !clientRewrote
 }
 
 // uncutCached is what the request would have read from the cache. A miss that is none of our doing would have been one there too.
@@ -174,6 +196,8 @@ func (c *comparison) miss() Miss {
 		return NoMiss
 	case c.hasExpired():
 		return MissedByExpiry
+	case c.was.Hits == 0 && c.Cached == 0: // the provider may keep no cache
+		return NoMiss
 	}
 	return MissedOtherwise
 }

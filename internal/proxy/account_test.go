@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/config"
+	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/savings"
 )
@@ -36,6 +38,9 @@ var tillPrices = map[string][3]float64{"claude-opus-5-5": {4, 0.2, 20}, "claude-
 
 const tillOutput = 200
 
+// dense is a word that costs a token more than its bytes do.
+const dense = "x7Q"
+
 type tillRequest struct {
 	Model    string            `json:"model"`
 	System   string            `json:"system"`
@@ -53,7 +58,7 @@ func (b *till) charge(r tillRequest) (read, written int) {
 	for _, m := range r.Messages {
 		key = sha256.Sum256(append(key[:], m...))
 		keys = append(keys, key)
-		sizes = append(sizes, sizes[len(sizes)-1]+len(m)/3)
+		sizes = append(sizes, sizes[len(sizes)-1]+len(m)/3+bytes.Count(m, []byte(dense)))
 	}
 	for i, key := range keys {
 		if used, cached := b.entries[key]; cached && now.Sub(used) <= 5*time.Minute && (i == 0 || i >= len(keys)-10) {
@@ -85,11 +90,13 @@ type shop struct {
 	paid, direct *till
 	random       *rand.Rand
 	fetches      int
+	// tolerance is the share of the uncut bill by which the saving may be off.
+	tolerance float64
 }
 
 func newShop(t *testing.T, seed uint64) *shop {
 	w := newWorld(t)
-	s := &shop{world: w, random: rand.New(rand.NewPCG(seed, 1))}
+	s := &shop{world: w, random: rand.New(rand.NewPCG(seed, 1)), tolerance: 0.01}
 	s.paid = &till{world: w, entries: map[[32]byte]time.Time{}}
 	s.direct = &till{world: w, entries: map[[32]byte]time.Time{}}
 	s.restart()
@@ -107,7 +114,9 @@ func (s *shop) restart() {
 type job struct {
 	*shop
 	session, model string
-	sent, uncut    []json.RawMessage
+	// rules are added to the system prompt.
+	rules       string
+	sent, uncut []json.RawMessage
 }
 
 func (s *shop) job(session, model string) *job {
@@ -122,7 +131,7 @@ func (j *job) add(messages ...json.RawMessage) {
 }
 
 func (j *job) request(messages []json.RawMessage) tillRequest {
-	return tillRequest{Model: j.model, System: strings.Repeat("Be careful. ", 1000), Tools: []byte(`[{"name":"Bash"}]`), Messages: messages}
+	return tillRequest{Model: j.model, System: j.rules + strings.Repeat("Be careful. ", 1000), Tools: []byte(`[{"name":"Bash"}]`), Messages: messages}
 }
 
 func (j *job) post(messages []json.RawMessage, headers ...string) {
@@ -182,7 +191,7 @@ func (s *shop) settle() savings.Figures {
 	}
 	saved := s.direct.dollars - s.paid.dollars
 	s.t.Logf("$%.4f of $%.4f was saved; the account is off by %.2f%% of that", saved, s.direct.dollars, 100*(*total.SavedUSD-saved)/s.direct.dollars)
-	if math.Abs(*total.SavedUSD-saved) > 0.01*s.direct.dollars {
+	if math.Abs(*total.SavedUSD-saved) > s.tolerance*s.direct.dollars {
 		s.t.Errorf("$%.4f of $%.4f was saved, and the account says $%.4f", saved, s.direct.dollars, *total.SavedUSD)
 	}
 	equal(s.t, "the fetches", total.Refetched, s.fetches)
@@ -283,7 +292,7 @@ func TestEveryAnsweredRequestIsInTheAccount(t *testing.T) {
 	turn := []byte(`{"model":"claude-haiku-4-5","messages":[{"role":"user","content":"Hello"}]}`)
 	p.post("/v1/messages", turn, "Authorization", "Bearer sk-ant-oat01-dummy")
 	p.post("/v1/messages", []byte(`not JSON`))
-	p.post("/v1/responses", []byte(`{"model":"gpt-5","previous_response_id":"r","input":[]}`))
+	p.post("/v1/responses", []byte(`{"model":"gpt-5","previous_response_id":"r","input":[]}`), "Answer", `{"usage":{"input_tokens":1000000}}`)
 	p.post("/v1/messages", turn, "Answer", `{"content":[]}`)
 	p.post("/v1/messages", turn, "Status", "529")
 	p.post("/v1/messages", turn, "Answer", `{"type":"error","error":{"message":"Overloaded"}}`)
@@ -293,4 +302,80 @@ func TestEveryAnsweredRequestIsInTheAccount(t *testing.T) {
 	equal(t, "the counts", total.Counts, savings.Counts{Requests: 4, SideRequests: 1, Unreported: 1})
 	equal(t, "the cost", fmt.Sprintf("%.4f", *total.CostUSD), "3.2500")
 	equal(t, "a subscription paid", total.Subscription, true)
+}
+
+// step adds a call with this input and output, and sends the request.
+func (j *job) step(tool, input, output string) {
+	id := fmt.Sprintf("toolu_%016x", j.random.Uint64())
+	j.add(
+		fmt.Appendf(nil, `{"role":"assistant","content":[{"type":"tool_use","id":%q,"name":%q,"input":%s}]}`, id, tool, input),
+		fmt.Appendf(nil, `{"role":"user","content":[{"type":"tool_result","tool_use_id":%q,"content":%s}]}`, id, quote(output)),
+	)
+	j.send()
+}
+
+func TestWorkThatLooksLikeAFetchIsNone(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 1)
+	j := s.job("main", "claude-sonnet-4-5")
+	test := func() { j.step("Bash", `{"command":"make test"}`, fileText(1)) }
+	test()
+	for s.via.Totals().Cuts == 0 {
+		j.work(1)
+	}
+	j.step("Edit", `{"file_path":"a.go"}`, "Done")
+	test() // after an edit
+	test() // with the last result in sight
+	j.step("Bash", `{"command":"grep -r 'gobstopper show 0123456789ab' ."}`, fileText(2))
+	equal(t, "the extra requests", s.settle().FetchRequests, 0)
+}
+
+func TestAFetchBesideOtherWorkCostsNoRequest(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 1)
+	j := s.job("main", "claude-sonnet-4-5")
+	for s.via.Totals().Cuts == 0 {
+		j.work(1)
+	}
+	j.step("Bash", `{"command":"gobstopper show 0123456789ab && make"}`, "ok")
+	s.fetches++
+	equal(t, "the extra requests", s.settle().FetchRequests, 0)
+}
+
+func TestAMissThatTheClientCausedAtACutIsNotOurs(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 1)
+	for j := s.job("main", "claude-sonnet-4-5").work(3); s.via.Totals().Cuts == 0; {
+		j.rules += "Be brief. "
+		j.work(1)
+	}
+	equal(t, "our misses", s.settle().Misses.Ours, 0)
+}
+
+func TestOutputOfAnotherDensityAtACutIsNoPartOfIt(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, 1)
+	s.tolerance = 0.02
+	s.via.set(never)
+	j := s.job("main", "claude-sonnet-4-5").work(40)
+	s.via.set(func(settings *config.Settings) { settings.Policy = plan.Default() })
+	s.wait(time.Hour)
+	j.step("Bash", `{"command":"cat data"}`, strings.Repeat(dense, 20_000))
+	j.work(10)
+	equal(t, "there was a cut", s.settle().Cuts > 0, true)
+}
+
+func TestTheModelThatAnsweredIsPriced(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	p := w.start().upstream(t, func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"model":"claude-haiku-4-5","usage":{"input_tokens":1000000}}`)
+	})
+	own := prices.Table{"house": {InputUSD: 10, OutputUSD: 10}}
+	p.set(func(settings *config.Settings) { settings.Models = own })
+	for _, model := range []string{"claude-opus-5-5", "alias", "house"} {
+		p.post("/v1/messages", fmt.Appendf(nil, `{"model":%q,"messages":[{"role":"user","content":"Hello"}]}`, model))
+	}
+	p.stop()
+	equal(t, "the cost", fmt.Sprintf("%.2f", *w.savings(own).Total.CostUSD), "12.00")
 }

@@ -5,8 +5,6 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/format"
 	"github.com/gobstopper/gobstopper/internal/live"
-	"github.com/gobstopper/gobstopper/internal/plan"
-	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -15,7 +13,7 @@ func (x *exchange) billing() live.Billing {
 	return live.Billing{
 		SignIn: x.route.Dialect.SignIn(x.request.Header),
 		Region: format.IsRegional(x.request.URL.Hostname()),
-		Step:   func(model string) plan.Step { return x.settings.Models.For(prices.Use{Model: model}).Step },
+		Prices: x.settings.Models,
 	}
 }
 

@@ -313,5 +313,5 @@ func TestCutsGoOnAfterTheClockIsSetBack(t *testing.T) {
 	cut := markers(a.read(3).last())
 	w.wait(10 * time.Minute)
 	equal(t, "an expired cache gets a cut", markers(a.read(1).last()) > cut, true)
-	contains(t, a.via.logged(), "expired after 10m")
+	contains(t, a.via.logged(), "expired after 10 minutes")
 }

@@ -30,7 +30,9 @@ type Counts struct {
 	Unreported int `json:"unreported_requests"`
 	// ProviderCleared counts those that asked the provider to clear old results. What that saved is not estimated.
 	ProviderCleared int `json:"provider_cleared_requests"`
-	Cuts            int `json:"cuts"`
+	// Shadowed counts those that shadow mode kept from getting a new cut.
+	Shadowed int `json:"shadow_requests"`
+	Cuts     int `json:"cuts"`
 	// Refetched counts the times that the agent fetched a cut output, and FetchRequests the requests that only did that.
 	Refetched     int    `json:"refetched"`
 	FetchRequests int    `json:"fetch_requests"`
@@ -95,6 +97,7 @@ func (c *Counts) addCounts(more Counts) {
 	c.SideRequests += more.SideRequests
 	c.Unreported += more.Unreported
 	c.ProviderCleared += more.ProviderCleared
+	c.Shadowed += more.Shadowed
 	c.Cuts += more.Cuts
 	c.Refetched += more.Refetched
 	c.FetchRequests += more.FetchRequests

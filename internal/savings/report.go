@@ -65,7 +65,5 @@ type Model struct {
 	Name string `json:"model"`
 	// MissingSettings names those that its table in the settings needs before all of its tokens have a price.
 	MissingSettings []string `json:"missing_settings"`
-	// CacheAssumed is set if its dollars rest on the default for a read from the cache, and not on a known price.
-	CacheAssumed bool `json:"cache_price_assumed"`
 	Amounts
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/plan/prices"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -18,10 +19,12 @@ type Request struct {
 	SignIn transcript.SignIn
 	// Region is set if its upstream serves a fixed region.
 	Region bool
-	// Step gives a model's rise in price for long prompts.
-	Step func(model string) plan.Step
+	// Prices says which models are known, and where their prices rise. An answer may name other models than its request.
+	Prices prices.Table
 	// Side is set if the client made it for itself, and CacheEdit if it asks the provider to clear old results.
 	Side, CacheEdit bool
+	// Shadowed is set if it was sent in shadow mode.
+	Shadowed bool
 	// Wasted is set for a try that failed, and that would not have been made without cuts.
 	Wasted bool
 
@@ -59,6 +62,7 @@ func (r Request) Account() Account {
 
 func (r Request) counts() Counts {
 	counts := Counts{Requests: 1, SideRequests: count(r.Side), Unreported: count(len(r.Bill.Charges) == 0), ProviderCleared: count(r.CacheEdit)}
+	counts.Shadowed = count(r.Shadowed)
 	if b := r.Baseline; b != nil {
 		counts.Refetched = b.Fetches
 		counts.FetchRequests = count(b.Extra)
@@ -79,14 +83,23 @@ func count(happened bool) int {
 
 // terms are those of a charge, for a prompt of this size.
 func (r Request) terms(charge transcript.Charge, prompt int64) Terms {
-	model := cmp.Or(charge.Model, r.Model, r.Bill.Model)
+	model := cmp.Or(charge.Model, r.answeringModel())
 	model = strings.ToValidUTF8(model[:min(len(model), longestName)], "")
-	terms := Terms{Model: model, Service: r.Bill.Service, SignIn: r.SignIn, PastStep: r.Step(model).IsPast(prompt)}
+	terms := Terms{Model: model, Service: r.Bill.Service, SignIn: r.SignIn, PastStep: r.Prices.For(prices.Use{Model: model}).Step.IsPast(prompt)}
 	terms.Region = terms.Region || r.Region
 	if charge.Aside && charge.Model != "" { // an advisor is not run in fast mode
 		terms.Fast = false
 	}
 	return terms
+}
+
+// answeringModel is the model that the answer names, since a gateway may route a request or know it by an alias.
+// It is the request's if the settings have a table for that, or if only that has a price.
+func (r Request) answeringModel() string {
+	if r.Model == "" || r.Bill.Model != r.Model && !r.Prices.Names(r.Model) && r.Prices.HasDollars(r.Bill.Model) {
+		return r.Bill.Model
+	}
+	return r.Model
 }
 
 // baselineOf is what the answer's charge would have been without cuts. Its prompt has this many tokens.

@@ -59,6 +59,9 @@ func (b *builder) add(key archive.AccountKey, start time.Time, account Account) 
 	}
 	for _, line := range account.Lines {
 		tariff := b.tariff(line.Terms, start)
+		if line.Paid.Read == 0 && line.Baseline.Read == 0 {
+			tariff = tariff.WithoutReads()
+		}
 		for _, sum := range sums {
 			sum.addLine(line, tariff)
 		}
@@ -91,7 +94,6 @@ func (m *Model) add(line Line, tariff prices.Tariff) {
 			m.MissingSettings = append(m.MissingSettings, setting)
 		}
 	}
-	m.CacheAssumed = m.CacheAssumed || tariff.CacheAssumed && line.Paid.Read > 0
 }
 
 func (a *Amounts) addLine(line Line, tariff prices.Tariff) {

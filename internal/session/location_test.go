@@ -158,3 +158,16 @@ func TestOfTwoFilesWithOneIDThisDirectorysIsMeant(t *testing.T) {
 	p.expect(id, p.repo, second)
 	p.expect(id, p.dir("third"), "")
 }
+
+func TestATitleIsFoundAfterALongPreamble(t *testing.T) {
+	p := newProject(t)
+	var data strings.Builder
+	c := sample.Work(1, 2)
+	must(0, sample.WriteCodex(&data, c))
+	first, rest, _ := strings.Cut(data.String(), "\n")
+	preamble := strings.Repeat(`{"type":"event_msg","payload":{"type":"token_count"}}`+"\n", 5000)
+	p.save(filepath.Join(p.Codex, "sessions", "rollout-2026-"+c.ID+".jsonl"), first+"\n"+preamble+rest)
+	if title := p.FirstTitle(must(p.Find())[0]); title == "" {
+		t.Error("there is no title")
+	}
+}

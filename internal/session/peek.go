@@ -17,6 +17,16 @@ type Glimpse struct {
 
 // Peek reads only as much of a session as it takes to learn its id and its directories.
 func (h Homes) Peek(entry Entry) (Glimpse, error) {
+	return h.peek(entry, func(meta *transcript.Meta) bool { return meta.Dir != "" })
+}
+
+// FirstTitle reads a session as far as what first names it. It is "" for one that has no title or can't be read.
+func (h Homes) FirstTitle(entry Entry) string {
+	glimpse, _ := h.peek(entry, func(meta *transcript.Meta) bool { return meta.Title != "" })
+	return glimpse.Title
+}
+
+func (h Homes) peek(entry Entry, isEnough func(*transcript.Meta) bool) (Glimpse, error) {
 	if entry.listed != nil {
 		return Glimpse{*entry.listed, Location{Client: entry.Client, Path: entry.Path, Dir: entry.listed.Dir}}, nil
 	}
@@ -35,7 +45,7 @@ func (h Homes) Peek(entry Entry) (Glimpse, error) {
 			return Glimpse{}, err
 		}
 		whole := size >= f.doc.Size
-		if index.Meta.Dir == "" && !whole {
+		if !isEnough(&index.Meta) && !whole {
 			continue
 		}
 		stub := whole && index.Meta.Base == nil && !hasMessages(index)

@@ -39,7 +39,7 @@ func ActivityOf(tool string, input []byte) Activity {
 	printed := printedBy(all)
 	if !a.RunsCommands {
 		printed = c.describe(tool).Reads
-		a.ShowsFiles = isReadTool(tool) || changesFiles(tool, input) && c.file() != "" || slices.Contains(searchTools, strings.ToLower(tool))
+		a.ShowsFiles = isReadTool(tool) || ChangesFiles(tool, input) && c.file() != "" || slices.Contains(searchTools, strings.ToLower(tool))
 		a.ShowsFiles = a.ShowsFiles && !isLog(c.file())
 	} else {
 		a.ShowsFiles = !slices.ContainsFunc(all, func(s step) bool { return !s.onlyShowsFiles() })

@@ -2,6 +2,7 @@ package callinput
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,7 @@ func OnlyReadsArchive(tool string, input []byte) bool {
 	piped := false
 	for _, s := range c.steps() {
 		switch {
-		case s.is("gobstopper", "gobstopper.exe") && len(s.words) > 1 && (s.words[1] == "show" || s.words[1] == "search"):
+		case s.is("gobstopper", "gobstopper.exe") && len(s.words) > 1 && isArchiveCommand(s.words[1]):
 			reads = true
 		case s.is("cd"), piped && s.is(pipeFilters...):
 		default:
@@ -37,6 +38,30 @@ func OnlyReadsArchive(tool string, input []byte) bool {
 	}
 	return reads
 }
+
+// ReadsArchive reports whether a call asks gobstopper for old text, whatever else it does. Quoting the command is not running it.
+func ReadsArchive(tool string, input []byte) bool {
+	if isArchiveTool(tool) {
+		return true
+	}
+	if !bytes.Contains(input, []byte("gobstopper")) {
+		return false
+	}
+	c := readCall(input)
+	for _, command := range c.commands {
+		line, _ := cutDocuments(command.line)
+		words := shellWord.FindAllString(line, -1)
+		for n := 1; n < len(words); n++ {
+			program := strings.TrimSuffix(strings.Trim(words[n-1], `'"`), ".exe")
+			if strings.HasSuffix(program, "gobstopper") && isArchiveCommand(words[n]) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(ScriptTools(c.fields[""]), isArchiveTool)
+}
+
+func isArchiveCommand(word string) bool { return word == "show" || word == "search" }
 
 // isArchiveTool knows the MCP tools by any client's names for them.
 func isArchiveTool(name string) bool {

@@ -24,3 +24,22 @@ func TestOnlyReadsArchive(t *testing.T) {
 		}
 	}
 }
+
+func TestQuotingAShowIsNotRunningIt(t *testing.T) {
+	for _, c := range []struct {
+		tool, input string
+		want        bool
+	}{
+		{"Bash", `{"command":"gobstopper show 0123abcd && make"}`, true},
+		{"Bash", `{"command":"old=$(/bin/gobstopper search FAIL); make"}`, true},
+		{"exec", `"await tools.mcp__gobstopper__show({}); await tools.web({})"`, true},
+		{"mcp__gobstopper__show", `{}`, true},
+		{"Bash", `{"command":"grep 'gobstopper show 0123abcd' README.md"}`, false},
+		{"Bash", `{"command":"cat >notes <<END\ngobstopper show 0123abcd\nEND\n"}`, false},
+		{"Write", `{"file_path":"notes","content":"gobstopper show 0123abcd"}`, false},
+	} {
+		if got := ReadsArchive(c.tool, []byte(c.input)); got != c.want {
+			t.Errorf("%s %s gives %v", c.tool, c.input, got)
+		}
+	}
+}

@@ -56,7 +56,7 @@ func instructionsIn(text, dir string) (names []string) {
 // InstructionReads returns the instruction files whose text a call may have given, by any tool or command.
 // Where it is in doubt it takes a file to have been read in part.
 func InstructionReads(tool string, input []byte) []InstructionRead {
-	if !mayNameInstructions(input) || changesFiles(tool, input) {
+	if !mayNameInstructions(input) || ChangesFiles(tool, input) {
 		return nil
 	}
 	call := readCall(input)
@@ -79,7 +79,8 @@ func InstructionReads(tool string, input []byte) []InstructionRead {
 }
 
 // changesFiles reports whether a call edits or writes a file, so that its result is no read of it.
-func changesFiles(tool string, input []byte) bool {
+// ChangesFiles reports whether a call writes, edits or patches a file.
+func ChangesFiles(tool string, input []byte) bool {
 	tool = strings.ToLower(tool)
 	writes := strings.Contains(tool, "write") || strings.Contains(tool, "patch") || strings.HasSuffix(tool, "edit")
 	return writes || bytes.Contains(input, []byte("*** Begin Patch"))

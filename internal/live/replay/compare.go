@@ -37,6 +37,8 @@ type Result struct {
 	// Cuts and NoCut are elide's if that is the policy's strategy, and otherwise auto's.
 	Cuts  []Cut
 	NoCut NoCut
+	// Remedy is for a recording without a cut.
+	Remedy Remedy
 }
 
 // Compare replays the recording with no cuts and under both strategies, even if the policy is not enabled.
@@ -53,11 +55,18 @@ func (r *Recording) Compare(ctx context.Context, policy plan.Policy, seen *Seen)
 	if ways.elide, err = r.runAs(ctx, policy, plan.Elide); err != nil {
 		return Result{}, err
 	}
-	chosen := ways.auto
-	if policy.Strategy == plan.Elide {
-		chosen = ways.elide
+	chosen := ways.elide
+	if policy.Strategy != plan.Elide {
+		chosen = ways.auto
+		policy.Strategy = plan.Auto
 	}
 	result := Result{Cuts: chosen.Cuts, NoCut: chosen.NoCut}
+	if len(chosen.Cuts) == 0 {
+		policy.Enabled = true
+		if result.Remedy, err = r.remedy(ctx, policy, ways.none); err != nil {
+			return Result{}, err
+		}
+	}
 	if result.Comparison, err = r.compare(ways, nil); err != nil {
 		return Result{}, err
 	}

@@ -21,8 +21,8 @@ import (
 type Recording struct {
 	// Notices say where the recorded usage could not be used.
 	Notices []string
-	// Unpriced names the models whose price is not known.
-	Unpriced []string
+	// Unpriced has the models whose price is not known, with the settings that it lacks.
+	Unpriced map[string][]string
 
 	segments []*segment
 }
@@ -95,7 +95,7 @@ func (t *Totals) Add(other Totals) {
 
 // New finds the requests of a session, which should have been loaded with [transcript.Options.Past].
 func New(t *engine.Transcript, table prices.Table) *Recording {
-	r := &Recording{}
+	r := &Recording{Unpriced: map[string][]string{}}
 	reported := reportsUsage(t.Index)
 	models := modelPrices{table, prices.SessionUse(t.Format, t.Index)}
 	for _, history := range histories(t.Index) {

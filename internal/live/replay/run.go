@@ -61,7 +61,9 @@ func (p *replayer) replaySegment(ctx context.Context, s *segment) error {
 		if len(estimate.Markers) > 0 {
 			p.addCut(s, r, estimate)
 		}
-		p.outcome.NoCut.consider(estimate, r.Input)
+		if n > 0 { // the first is counted before there is any usage
+			p.outcome.NoCut.consider(estimate, r.Input)
+		}
 		usage := p.answer(s, n, estimate)
 		conversation.Record(estimate.Receipt, transcript.Answer{Usage: usage})
 	}

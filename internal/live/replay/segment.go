@@ -141,8 +141,8 @@ func (p modelPrices) useOf(model string, at time.Time) prices.Use {
 // tariff returns a request's prices in dollars, and notes a model that has none. Saved sessions seldom say how they were served.
 func (r *Recording) tariff(models modelPrices, request live.Request) *prices.Tariff {
 	tariff := models.table.Tariff(models.useOf(request.Model, request.At), transcript.Service{})
-	if !tariff.Known() && !slices.Contains(r.Unpriced, request.Model) {
-		r.Unpriced = append(r.Unpriced, request.Model)
+	if !tariff.Known() {
+		r.Unpriced[request.Model] = tariff.Missing
 	}
 	return &tariff
 }

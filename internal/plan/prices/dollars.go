@@ -30,8 +30,6 @@ type Tariff struct {
 	plan.ModelPricing
 	// Missing names the settings without which the tokens can't be priced.
 	Missing []string
-	// CacheAssumed is set if neither the list nor the settings give this model's price for a read from the cache.
-	CacheAssumed bool
 
 	// input and output are dollars for a token, and outputStep is the output's multiple for a long prompt.
 	input, output, outputStep float64
@@ -49,12 +47,15 @@ func (t Table) Tariff(use Use, service transcript.Service) Tariff {
 		set(&row.StepOutputMultiple, own.StepOutputMultiple)
 		cacheKnown = cacheKnown || own.Read > 0
 	}
-	tariff := Tariff{ModelPricing: t.For(use), CacheAssumed: !cacheKnown, outputStep: max(row.StepOutputMultiple, 1)}
+	tariff := Tariff{ModelPricing: t.For(use), outputStep: max(row.StepOutputMultiple, 1)}
 	if row.InputUSD == 0 {
 		tariff.Missing = append(tariff.Missing, "input_price_usd")
 	}
 	if row.OutputUSD == 0 {
 		tariff.Missing = append(tariff.Missing, "output_price_usd")
+	}
+	if !cacheKnown {
+		tariff.Missing = append(tariff.Missing, cacheReadSetting)
 	}
 	if service.Fast && row.Fast == 0 {
 		tariff.Missing = append(tariff.Missing, "fast_price_multiple")
@@ -72,6 +73,22 @@ func (t Table) Tariff(use Use, service transcript.Service) Tariff {
 	tariff.input = row.InputUSD * multiple / 1e6
 	tariff.output = row.OutputUSD * multiple / 1e6
 	return tariff
+}
+
+// Names reports whether the table has a row for a model.
+func (t Table) Names(model string) bool { return len(t.rowsOf(model)) > 0 }
+
+// HasDollars reports whether a model's plain input and output have a price.
+func (t Table) HasDollars(model string) bool {
+	return t.Tariff(Use{Model: model}, transcript.Service{}).WithoutReads().Known()
+}
+
+const cacheReadSetting = "cache_read_price"
+
+// WithoutReads is the tariff for tokens of which none came from the cache. They need no price for that.
+func (t Tariff) WithoutReads() Tariff {
+	t.Missing = slices.DeleteFunc(slices.Clone(t.Missing), func(setting string) bool { return setting == cacheReadSetting })
+	return t
 }
 
 // Known reports whether the tokens can be priced.
@@ -105,11 +122,16 @@ var gptName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`gpt-?(\d)(?:[-.](\d{1,2})\b)?(o?(?:-[a-z]+)*)`)
 })
 
+// variantName matches what gateways add to a model's name to sell it, or a model derived from it, at another price.
+var variantName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`:[a-z]+$|[^a-z](fast|free|flex|batch|turbo|distill(ed)?)([^a-z]|$)`)
+})
+
 // listedName gives a model's name, which is in lower case, in one spelling: "claude-opus-4.5" or "gpt-5.4-mini".
 // Every word after a GPT's version stays, since each makes it another model at another price.
 func (l priceList) listedName(name string) string {
 	maker, _ := l.lookUp(name)
-	if maker == nil {
+	if maker == nil || variantName().MatchString(name) {
 		return ""
 	}
 	if match := gptName().FindStringSubmatch(strings.ReplaceAll(name, "_", "-")); match != nil {

@@ -18,7 +18,8 @@ func TestAPriceIsNeverGuessed(t *testing.T) {
 		1.25: {"gpt-5", "gpt-5-2025-08-07", "openai/GPT-5.1-codex"},
 		0.75: {"gpt-5.4-mini", "databricks-gpt-5-4-mini", "gpt-5.4_mini"},
 		2.5:  {"gpt-5.4", "gpt-4o-2024-08-06"},
-		0:    {"", "opus", "claude-opus-7", "claude-3-7-sonnet", "claude-5", "gpt-5-pro", "gpt-5.10", "gpt-4o-mini", "gpt-6", "gpt-oss-120b", "house-model"},
+		0: {"", "opus", "claude-opus-7", "claude-3-7-sonnet", "claude-5", "gpt-5-pro", "gpt-5.10", "gpt-4o-mini", "gpt-6", "gpt-oss-120b", "house-model",
+			"anthropic/claude-opus-5.5:free", "claude-opus-5-5-fast", "qwen-claude-4.5-opus-distill", "gpt-5.4-2026-03-05:online"},
 	} {
 		for _, model := range models {
 			tariff := Table{}.Tariff(Use{Model: model}, transcript.Service{})
@@ -59,11 +60,18 @@ func TestATariffPricesEachKindOfToken(t *testing.T) {
 		{use: Use{Model: "claude-haiku-4-5"}, want: 1*(1+0.1+1.25+2) + 7},
 	} {
 		tariff := own.Tariff(c.use, c.service)
-		if got := tariff.Dollars(million, c.pastStep); math.Abs(got-c.want) > 1e-9 || !tariff.Known() || tariff.CacheAssumed {
+		if got := tariff.Dollars(million, c.pastStep); math.Abs(got-c.want) > 1e-9 || !tariff.Known() {
 			t.Errorf("%+v costs $%v", c, got)
 		}
 	}
 	if missing := own.Tariff(Use{Model: "house"}, transcript.Service{Fast: true}).Missing; !slices.Equal(missing, []string{"fast_price_multiple"}) {
 		t.Errorf("fast mode lacks %v", missing)
+	}
+}
+
+func TestReadsFromTheCacheNeedAPriceOfTheirOwn(t *testing.T) {
+	tariff := Table{"house": {InputUSD: 2, OutputUSD: 10}}.Tariff(Use{Model: "house"}, transcript.Service{})
+	if !tariff.WithoutReads().Known() || !slices.Equal(tariff.Missing, []string{"cache_read_price"}) {
+		t.Errorf("the tariff lacks %v", tariff.Missing)
 	}
 }

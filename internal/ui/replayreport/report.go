@@ -2,6 +2,7 @@
 package replayreport
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -23,6 +24,9 @@ type Report struct {
 	UnpricedModels []string `json:"unpriced_models"`
 	// LeftOut has an error for each session that could not be read.
 	LeftOut []string `json:"left_out"`
+
+	// missing has the settings that each unpriced model lacks.
+	missing map[string][]string
 }
 
 // Session is one session as a whole, as it would be replayed alone.
@@ -46,25 +50,43 @@ type NoCut struct {
 	Reason string `json:"reason"`
 	Advice string `json:"advice"`
 
-	kind plan.Advice
+	// obstacle is the kind of the reason, as words that follow "sessions that".
+	obstacle string
+	remedy   replay.Remedy
 }
 
-// obstacle words one kind of reason for no cut.
-type obstacle struct{ summary, advice string }
+var obstacles = map[plan.Advice]string{
+	plan.LowerTrigger:     "never passed the trigger",
+	plan.LowerFloor:       "never passed the floor",
+	plan.UseNative:        "had no old output that may be cut",
+	plan.LowerMinSavings:  "had too little to cut",
+	plan.GoOn:             "ended before a cut would have paid",
+	plan.LowerMinInterval: "had to wait between cuts",
+	plan.AllowMidTurn:     "had enough to cut only in the middle of a turn",
+}
 
-var obstacles = map[plan.Advice]obstacle{
-	plan.LowerTrigger:     {"never passed the trigger", "A lower --trigger, or --strategy auto, would cut sooner."},
-	plan.LowerFloor:       {"never passed the floor", "A lower --floor would cut sooner."},
-	plan.UseNative:        {"had no old output that may be cut", "It takes more tool output: no setting cuts the newest or the smallest."},
-	plan.LowerMinSavings:  {"had too little to cut", "A lower --min-savings or --floor would allow a cut."},
-	plan.GoOn:             {"ended before a cut would have paid", "A longer session would get one. A lower --trigger forces one, perhaps at a loss."},
-	plan.LowerMinInterval: {"had to wait between cuts", "A lower min_interval_ms in the settings would allow a cut."},
-	plan.AllowMidTurn:     {"had enough to cut only in the middle of a turn", "--mid-turn allows a cut there."},
+func newNoCut(result replay.Result) NoCut {
+	if result.Requests == 0 || len(result.Cuts) > 0 {
+		return NoCut{}
+	}
+	noCut := NoCut{
+		Reason:   cmp.Or(result.NoCut.Reason, "there was no earlier request"),
+		obstacle: cmp.Or(obstacles[result.NoCut.Advice], obstacles[plan.UseNative]), remedy: result.Remedy,
+	}
+	switch remedy := result.Remedy; {
+	case remedy.Flags == "":
+		noCut.Advice = "No lower floor, minimum or trigger gives one: it takes more old tool output."
+	case remedy.Saves:
+		noCut.Advice = "`" + remedy.Flags + "` gives a cut that saves."
+	default:
+		noCut.Advice = "`" + remedy.Flags + "` gives a cut, but at a loss: it takes a longer session."
+	}
+	return noCut
 }
 
 // New returns an empty report.
 func New() *Report {
-	return &Report{Assumptions: assumptions, Sessions: []Session{}, UnpricedModels: []string{}, LeftOut: []string{}}
+	return &Report{Assumptions: assumptions, Sessions: []Session{}, UnpricedModels: []string{}, LeftOut: []string{}, missing: map[string][]string{}}
 }
 
 // Count gives a session its figures, and adds to the total what no session before it had.
@@ -72,10 +94,11 @@ func (r *Report) Count(s *Session, recording *replay.Recording, result replay.Re
 	s.Comparison = result.Comparison
 	s.Repeated = result.Requests - result.Unseen.Requests
 	s.Cuts = result.Cuts
-	s.NoCut = NoCut{Reason: result.NoCut.Reason, Advice: obstacles[result.NoCut.Advice].advice, kind: result.NoCut.Advice}
+	s.NoCut = newNoCut(result)
 	s.Notices = append([]string{}, recording.Notices...)
 	r.Total.Add(result.Unseen)
-	for _, model := range recording.Unpriced {
+	for model, missing := range recording.Unpriced {
+		r.missing[model] = missing
 		if i, known := slices.BinarySearch(r.UnpricedModels, model); !known && model != "" {
 			r.UnpricedModels = slices.Insert(r.UnpricedModels, i, model)
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/live/replay"
-	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/ui/nextstep"
 	"github.com/gobstopper/gobstopper/internal/ui/savingsreport"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -36,7 +35,7 @@ func (r *Report) Text(columns int, settingsFile string) string {
 	}
 	var steps []nextstep.Step
 	if len(r.UnpricedModels) > 0 {
-		steps = append(steps, savingsreport.PriceStep(r.UnpricedModels[0], []string{"input_price_usd", "output_price_usd"}, settingsFile))
+		steps = append(steps, savingsreport.PriceStep(r.UnpricedModels[0], r.missing[r.UnpricedModels[0]], settingsFile))
 	}
 	return strings.Join(parts, "\n") + nextstep.Text(steps, columns)
 }
@@ -50,22 +49,33 @@ func (r *Report) heading() string {
 	return name + ", " + termtext.Plural(r.Total.Requests, "request")
 }
 
-// whyNoCut has a remark for each reason for which sessions got no cut.
+// whyNoCut says why sessions got no cut, and what would change that.
 func (r *Report) whyNoCut() []string {
 	if noCut := r.Sessions[0].NoCut; len(r.Sessions) == 1 && noCut.Reason != "" {
 		return []string{"No cut was made. At the request that came nearest to one, " + noCut.Reason + ". " + noCut.Advice}
 	}
-	counts := map[plan.Advice]int{}
+	counts := map[string]int{}
+	savers := 0
 	for _, s := range r.Sessions {
-		if s.NoCut.Advice != "" {
-			counts[s.NoCut.kind]++
+		if s.NoCut.obstacle != "" {
+			counts[s.NoCut.obstacle]++
+		}
+		if s.NoCut.remedy.Saves {
+			savers++
 		}
 	}
-	var remarks []string
-	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		remarks = append(remarks, fmt.Sprintf("No cut in %s that %s. %s", termtext.Plural(counts[kind], "session"), obstacles[kind].summary, obstacles[kind].advice))
+	if len(counts) == 0 {
+		return nil
 	}
-	return remarks
+	var kinds []string
+	for _, obstacle := range slices.Sorted(maps.Keys(counts)) {
+		kinds = append(kinds, termtext.Plural(counts[obstacle], "session")+" that "+obstacle)
+	}
+	advice := "With a lower floor, minimum or trigger, none of them saves either."
+	if savers > 0 {
+		advice = fmt.Sprintf("With other settings, %d of them would save; `gobstopper replay ID` gives the flags.", savers)
+	}
+	return []string{"No cut in " + strings.Join(kinds, "; ") + ". " + advice}
 }
 
 func (r *Report) caveats() []string {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -114,6 +113,10 @@ func Caveats(r *savings.Report) []string {
 		caveats = append(caveats, "The server strategy had the provider clear old results in "+termtext.Plural(total.ProviderCleared, "request")+
 			". What that saved or lost is not estimated.")
 	}
+	if total.Shadowed > 0 {
+		caveats = append(caveats, "Shadow mode made no new cut in "+termtext.Plural(total.Shadowed, "request")+
+			". `gobstopper proxy status` has the tokens that its cuts would have saved.")
+	}
 	if total.CompactionsReplaced > 0 {
 		caveats = append(caveats, "A cut in the place of a compaction is counted, but not as money: what its summary would have cost is not known.")
 	}
@@ -130,32 +133,23 @@ func NextSteps(r *savings.Report, settingsFile string) []nextstep.Step {
 		steps = append(steps, nextstep.Step{Purpose: "To have new sessions cut, and counted here:", Copy: "gobstopper on"})
 	}
 	for _, model := range r.Models {
-		missing := slices.Clone(model.MissingSettings)
-		if model.CacheAssumed {
-			missing = append(missing, cacheReadSetting)
-		}
-		if len(missing) > 0 && model.Name != "" {
-			steps = append(steps, PriceStep(model.Name, missing, settingsFile))
+		if len(model.MissingSettings) > 0 && model.Name != "" {
+			steps = append(steps, PriceStep(model.Name, model.MissingSettings, settingsFile))
 		}
 	}
 	return steps
 }
 
-const cacheReadSetting = "cache_read_price"
-
 var settingHints = map[string]string{
 	"input_price_usd":     "dollars for a million input tokens",
 	"output_price_usd":    "dollars for a million output tokens",
 	"fast_price_multiple": "what fast mode multiplies them by",
-	cacheReadSetting:      "a cached token's share of the input price",
+	"cache_read_price":    "a cached token's share of the input price",
 }
 
 // PriceStep tells how to give a model the settings that its price lacks.
 func PriceStep(model string, missing []string, settingsFile string) nextstep.Step {
-	step := nextstep.Step{Purpose: "No price is known for " + termtext.Line(model) + ", so its tokens are in no dollar figure."}
-	if slices.Equal(missing, []string{cacheReadSetting}) {
-		step.Purpose = "What " + termtext.Line(model) + " charges for a cached token is not known, so its dollars rest on the default."
-	}
+	step := nextstep.Step{Purpose: "A price is missing for " + termtext.Line(model) + ", so the dollars leave out tokens of it."}
 	step.Purpose += " Add this to " + settingsFile + ", with your provider's figures; it covers past requests too:"
 	lines := []string{fmt.Sprintf("[model.%q]", termtext.Line(model))}
 	for _, setting := range missing {
