@@ -78,8 +78,7 @@ func InstructionReads(tool string, input []byte) []InstructionRead {
 	return reads
 }
 
-// changesFiles reports whether a call edits or writes a file, so that its result is no read of it.
-// ChangesFiles reports whether a call writes, edits or patches a file.
+// ChangesFiles reports whether a call writes, edits or patches a file, so that its result is no read of it.
 func ChangesFiles(tool string, input []byte) bool {
 	tool = strings.ToLower(tool)
 	writes := strings.Contains(tool, "write") || strings.Contains(tool, "patch") || strings.HasSuffix(tool, "edit")
