@@ -81,7 +81,8 @@ func (h *history) hasWholeTwin(i int) bool {
 			continue
 		}
 		var other [32]byte
-		if other, err = h.t.CallKey(earlier); other == call {
+		other, err = h.t.CallKey(earlier)
+		if other == call {
 			return true
 		}
 	}
