@@ -70,6 +70,8 @@ type Receipt struct {
 	fingerprint fingerprint
 	planner     plan.Receipt
 	position    transcript.Position
+	// unanswered are the positions that an answer to the request passes.
+	unanswered []transcript.Position
 	// untried is [Edited.Untried], and afterRefusal is set if the request goes on from the one in the state's Refusal.
 	untried, afterRefusal bool
 	// cuts are those that the request was sent with.
@@ -83,6 +85,7 @@ type Receipt struct {
 // Accept notes that the provider has begun to answer a request, and so has accepted its edits, or their absence.
 // It may be called more than once.
 func (c *Conversation) Accept(r Receipt) {
+	c.editor.index.pass(r.unanswered)
 	for _, cut := range r.cuts {
 		cut.acceptedBy.Store(r.model, struct{}{})
 	}
@@ -136,6 +139,7 @@ func (s *state) recordTurn(r Receipt, usage transcript.Usage) {
 	s.Planner.Record(r.planner, usage)
 	s.Model = r.model
 	s.Last = r.fingerprint
+	s.noteAnswered(r.cuts)
 	s.Cleared = r.cacheEdit
 	if usage.Input > 0 {
 		s.Context = usage.Input

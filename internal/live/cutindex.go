@@ -8,6 +8,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/limits"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -35,7 +36,7 @@ type place struct {
 	cuts []*knownCut
 	// asked is the round in which the store was last asked about it.
 	asked int
-	// served is set if a request ended there, and passed if a history had an answer after it.
+	// served is set if a request ended there, and passed if a history has had an answer after it.
 	served, passed bool
 }
 
@@ -117,6 +118,7 @@ func (x *cutIndex) takeAnswers(query archive.CutQuery, round int, cuts []archive
 
 // markLost asks the store which of these cuts it no longer holds. The search is thorough when any has just been read.
 func (x *cutIndex) markLost(ctx context.Context, cuts []*knownCut, thorough bool) error {
+	protocol.Step("live.markLost")
 	var held []*archive.Cut
 	for _, cut := range cuts {
 		if !cut.lost.Load() {
@@ -151,6 +153,9 @@ func (x *cutIndex) insert(cut archive.Cut) *knownCut {
 		keepMarkersOf(known, &cut)
 	}
 	known := newKnownCut(cut)
+	if n := slices.IndexFunc(*list, func(other *knownCut) bool { return other.Name == cut.Name }); n >= 0 {
+		known.acceptedBy = (*list)[n].acceptedBy
+	}
 	*list = append(*list, known)
 	return known
 }
@@ -196,7 +201,7 @@ func (x *cutIndex) isStranger(h *history) bool {
 	return unseen >= limits.MinKeepRecent
 }
 
-// serve notes that a history is being sent. It reports whether another has gone on from the same request before.
+// serve notes that a history is being sent. It reports whether its request has had an answer before.
 func (x *cutIndex) serve(h *history) (passed bool) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -209,6 +214,15 @@ func (x *cutIndex) serve(h *history) (passed bool) {
 	request := x.places.use(h.path.request.Stem())
 	request.served = true
 	return request.passed
+}
+
+// pass notes that the provider has begun to answer a request, which had these positions since its last answer.
+func (x *cutIndex) pass(positions []transcript.Position) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, position := range positions {
+		x.places.use(position.Stem()).passed = true
+	}
 }
 
 // original reads from the store the text of an output that was cut.

@@ -13,7 +13,7 @@ import (
 func (e *requestEdit) decide(ctx, storeCtx context.Context) error {
 	h := e.history
 	policy := h.policy
-	// A cut at a request that another history has gone on from would reach that one too, so it waits for the next.
+	// A cut at a request that has had an answer would reach that answer's history too, and void its thinking. So it waits for the next.
 	policy.Enabled = e.mayCut && (e.Rejected.OfSize() || e.mayEditUnasked() && !e.passed)
 	info := plan.RequestInfo{Now: e.At, Model: e.Model, Pricing: e.Pricing, LongCache: e.LongCache, BindsThinking: e.BindsThinking, Rejected: e.Rejected}
 	unseen := e.state.Planner.Unseen(h.planned)

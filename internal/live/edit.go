@@ -20,7 +20,7 @@ type requestEdit struct {
 	state        state
 	// mayStore is unset for an edit that must be safe without being stored. mayCut allows a new cut.
 	mayStore, mayCut bool
-	// passed is set if another history has gone on from this same request.
+	// passed is set if this same request has had an answer, from which another history may go on.
 	passed bool
 	// afterRefusal is set if the history goes on from the request in the state's Refusal.
 	afterRefusal bool
@@ -112,6 +112,7 @@ func (e *requestEdit) store(ctx context.Context, originals []transcript.Original
 		stored = unstored(record, nil)
 	}
 	h.addCut(e.cut.Elided(), h.index.add(stored))
+	e.conversation.awaitAnswer(stored)
 	e.report(stored)
 	return nil
 }

@@ -16,10 +16,12 @@ type knownCut struct {
 	archive.Cut
 	// results has an entry for each of Cut.Results.
 	results []cutResult
-	// lost is set while the store lacks the cut or its originals, and erased once that is known to be the user's wish.
-	lost, erased atomic.Bool
-	// acceptedBy has the models that have answered a request with the cut, as its keys.
-	acceptedBy sync.Map
+	// lost is set while the store lacks the cut or its originals. erased is set once the store has refused it as erased,
+	// and erasedOutputs has, as its keys, the hashes of the originals that it was refused with.
+	lost, erased  atomic.Bool
+	erasedOutputs sync.Map
+	// acceptedBy has the models that have answered a request with the cut, as its keys. All records of one cut share it.
+	acceptedBy *sync.Map
 }
 
 // cutResult is what a cut decided for one result.
@@ -34,7 +36,7 @@ type cutResult struct {
 
 // newKnownCut takes a cut from the store, or one that could not be stored and so has no ID.
 func newKnownCut(cut archive.Cut) *knownCut {
-	known := &knownCut{Cut: cut, results: make([]cutResult, len(cut.Results))}
+	known := &knownCut{Cut: cut, results: make([]cutResult, len(cut.Results)), acceptedBy: new(sync.Map)}
 	for i := range known.results {
 		known.results[i].CutResult = &known.Results[i]
 		known.results[i].cut = known
@@ -58,6 +60,23 @@ func (c *knownCut) isPlaced() bool { return c.Position != transcript.Position{} 
 func (c *knownCut) wasAcceptedBy(model string) bool {
 	_, found := c.acceptedBy.Load(model)
 	return found
+}
+
+// noteErased notes that the store has refused the cut with these originals, since the user has erased them.
+func (c *knownCut) noteErased(originals []transcript.Original) {
+	for _, o := range originals {
+		c.erasedOutputs.Store(o.Hash, struct{}{})
+	}
+	c.erased.Store(true)
+}
+
+// isErased reports whether the store is known to refuse the cut with these originals.
+// It may have other ones by now, if a later record that held those was lost too.
+func (c *knownCut) isErased(originals []transcript.Original) bool {
+	return c.erased.Load() && !slices.ContainsFunc(originals, func(o transcript.Original) bool {
+		_, erased := c.erasedOutputs.Load(o.Hash)
+		return !erased
+	})
 }
 
 // sortByPrecedence puts first the cut whose marker is sent if several have one for a result. That is the store's order,

@@ -3,6 +3,7 @@ package live
 import (
 	"bytes"
 	"math/bits"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -68,6 +69,18 @@ func (p *path) endAt(position transcript.Position) int {
 
 // goesOnFrom reports whether the history has reached a position, or passed it.
 func (p *path) goesOnFrom(position transcript.Position) bool { return p.endAt(position) > 0 }
+
+// unanswered returns the history's positions since its last answer.
+func (h *history) unanswered() (positions []transcript.Position) {
+	answered := afterLastAnswer(h.items)
+	for _, s := range slices.Backward(h.path.steps) {
+		if s.end <= answered {
+			break
+		}
+		positions = append(positions, s.position)
+	}
+	return positions
+}
 
 // walk adds the history's items, from a position on, to its path.
 func (h *history) walk(from int) {

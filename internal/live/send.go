@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -117,6 +118,9 @@ func (e *requestEdit) send(ctx, storeCtx context.Context) (_ Edited, err error) 
 			return Edited{}, err
 		}
 	}
+	if e.Purpose == transcript.Turn {
+		e.receipt.unanswered = e.history.unanswered()
+	}
 	e.receipt.untried = e.hasUntried()
 	if e.withoutUntried() {
 		e.receipt.takeBack = e.takeBack()
@@ -179,6 +183,7 @@ func (b *requestBody) Archive(ctx context.Context, originals []transcript.Origin
 
 // Publish implements [engine.Destination]. The caller sends the body, so this only counts its markers.
 func (b *requestBody) Publish(ctx context.Context) error {
+	protocol.Step("live.Publish")
 	c, h := b.edit.conversation, b.edit.history
 	for _, entry := range h.marked {
 		sentBefore := entry.sent.Swap(true)

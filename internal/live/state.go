@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/plan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -69,6 +70,8 @@ type state struct {
 	Planner     plan.State  `json:"planner,omitzero"`
 	Last        fingerprint `json:"last_request,omitzero"`
 	Refusal     refusal     `json:"refusal,omitzero"`
+	// Unanswered names the conversation's newest cuts with which no request has been answered.
+	Unanswered []archive.Hash `json:"unanswered_cuts,omitempty"`
 	// Cleared is set if the last request had a cache edit.
 	Cleared bool `json:"cleared,omitzero"`
 }

@@ -17,17 +17,17 @@ import (
 func (e *requestEdit) storeLostCuts(ctx context.Context) {
 	h, c := e.history, e.conversation
 	for _, cut := range h.earlier.all {
-		if !cut.lost.Load() || cut.erased.Load() {
+		if !cut.lost.Load() {
 			continue
 		}
 		originals := h.originalsOf(cut)
-		if len(originals) == 0 && !h.needsRecordOf(cut) {
+		if cut.isErased(originals) || len(originals) == 0 && !h.needsRecordOf(cut) {
 			continue
 		}
 		stored, err := e.storeAgain(ctx, cut, originals)
 		switch {
 		case errors.Is(err, archive.ErrErased):
-			cut.erased.Store(true)
+			cut.noteErased(originals)
 			c.editor.notice(erasedMarkers)
 		case err != nil:
 			c.editor.notice("The archive lacks a cut that still applies, and it could not be stored: %v", err)

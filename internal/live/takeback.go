@@ -53,10 +53,11 @@ func (e *requestEdit) isUntried(cut *knownCut, last plan.Answered) bool {
 		return last.Model != "" && last.Model != e.Model
 	case cut.Position == h.path.request, end >= afterLastAnswer(h.items):
 		return true
-	case h.path.goesOnFrom(last.Position):
-		return end > h.path.endAt(last.Position) || last.Model != e.Model
+	case end <= h.path.endAt(last.Position):
+		return last.Model != e.Model
 	}
-	return cut.Model != e.Model // the answer that follows it is all there is to go by
+	// An answer follows the cut. It was made with the cut, unless the history went on without a proxy.
+	return cut.Model != e.Model || slices.Contains(e.state.Unanswered, cut.Name)
 }
 
 // withoutUntried reports whether this is the try without the edits that may have caused a refusal.
@@ -80,6 +81,23 @@ func (e *requestEdit) leavesOutProven() bool {
 	return e.withoutUntried() && slices.ContainsFunc(e.untried, func(cut *knownCut) bool { return cut.Model != e.Model })
 }
 
+// afterLeftOut is the position from which the model's thinking may have been made with a cut that this try leaves out,
+// or noEdit. That is so if a proxy was killed before it could save that the cut had been accepted.
+func (e *requestEdit) afterLeftOut() int {
+	if !e.withoutUntried() {
+		return noEdit
+	}
+	from := noEdit
+	for _, cut := range e.untried {
+		end := e.history.path.endAt(cut.Position)
+		isFollowed := cut.isPlaced() && end < afterLastAnswer(e.history.items)
+		if isFollowed && cut.Model == e.Model && (from == noEdit || end < from) {
+			from = end
+		}
+	}
+	return from
+}
+
 // takeBack is what to do if a request passes without the edits that it was refused with.
 type takeBack struct {
 	record archive.Cut
@@ -87,8 +105,10 @@ type takeBack struct {
 	once   sync.Once
 }
 
+// takeBack takes over the request's record, which must not be stored unless this try passes.
 func (e *requestEdit) takeBack() *takeBack {
-	record := e.newRecord()
+	record := e.record
+	e.record = e.newRecord()
 	record.Reason = "the provider refused the request with new edits, and accepted it without them"
 	record.Refused = true
 	for _, cut := range e.untried {
@@ -116,6 +136,25 @@ func (c *Conversation) takeBack(t *takeBack) {
 	c.change(func(_ *state, counts *Counts) { counts.TakenBack++ })
 	editor.notice("%s %q: An edit was taken back: %s. With the model %q, this history is now cut only if it is too long.",
 		c.name.Client, c.name.Session, t.record.Reason, t.record.Model)
+}
+
+// keptUnanswered is how many cuts a state lists as waiting for an answer.
+const keptUnanswered = 8
+
+// awaitAnswer notes a new cut, which stays suspect until a request with it has been answered.
+func (c *Conversation) awaitAnswer(cut archive.Cut) {
+	c.change(func(s *state, _ *Counts) {
+		newest := s.Unanswered[max(0, len(s.Unanswered)-keptUnanswered+1):]
+		s.Unanswered = append(slices.Clone(newest), cut.Name)
+		s.touch(cut.At)
+	})
+}
+
+// noteAnswered takes the cuts of an answered request off the list of those that wait.
+func (s *state) noteAnswered(cuts []*knownCut) {
+	s.Unanswered = slices.DeleteFunc(slices.Clone(s.Unanswered), func(name archive.Hash) bool {
+		return slices.ContainsFunc(cuts, func(cut *knownCut) bool { return cut.Name == name })
+	})
 }
 
 // failuresToSuspect is how often in a row a request must fail with a server's error before its edits are suspected.

@@ -97,7 +97,7 @@ func (e *requestEdit) withholdThinking(markers []transcript.Replacement) {
 		from, e.receipt.fingerprint = h.scanSeals(e.state.Last)
 	}
 	if !e.mayEditUnasked() {
-		from = noEdit
+		from = e.afterLeftOut()
 	}
 	if len(markers) > 0 && (from == noEdit || markers[0].Item < from) {
 		from = markers[0].Item

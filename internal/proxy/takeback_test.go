@@ -1,9 +1,11 @@
 package proxy
 
 import (
+	"database/sql"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -198,6 +200,57 @@ func TestAnEditThatWasNeverAcceptedStaysSuspectAfterATurnWithoutIt(t *testing.T)
 	w.provider.Script()
 	equal(t, "markers", markers(a.take(a.post("/v1/messages")).last()), 0)
 	equal(t, "markers in later requests", markers(a.say("Go on").read(2).last()), 0)
+}
+
+func TestACutWhoseAnswerAKilledProxyNeverSavedIsTakenBackWithItsThinking(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := w.agent(w.start().set(never), "main").read(22)
+	a.via.stop()
+	a.via = w.start()
+	w.provider.Refuse(func(standin.Request) *standin.Failure { return unknownRule })
+	a.post("/v1/messages")
+	a.via.stop()
+	db := sure(sql.Open("sqlite", w.database()))
+	defer func() { _ = db.Close() }()
+	sure(db.Exec(`CREATE TABLE before_the_answer AS SELECT state FROM conversations`))
+	w.provider.Refuse(nil)
+	a.via = w.start()
+	if markers(a.read(2).last()) == 0 {
+		t.Fatal("no cut was made")
+	}
+	a.via.stop()
+	sure(db.Exec(`UPDATE conversations SET state = (SELECT state FROM before_the_answer); DROP TABLE before_the_answer`))
+	a.via = w.start()
+	w.refuseMarkers(a.model, unknownRule)
+	equal(t, "markers", markers(a.read(1).last()), 0)
+	a.via.stop()
+	a.via = w.start()
+	equal(t, "changes of the prefix from then on", breaks(a.read(3).sent[len(a.sent)-4:]), 0)
+}
+
+func TestACutThatWasAcceptedAsItWasStoredAgainIsNotTakenBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	a := w.agent(w.start().set(never), "main").read(22)
+	a.via.stop()
+	a.via = w.start().set(func(s *config.Settings) { s.Policy.KeepRecent = 10 })
+	w.provider.Refuse(func(standin.Request) *standin.Failure { return unknownRule })
+	a.post("/v1/messages")
+	equal(t, "the error in deleting the archive", os.RemoveAll(w.dir), nil)
+	w.provider.Refuse(nil)
+	a.turn(standin.Step{Text: "Done."})
+	contains(t, a.via.logged(), "that the archive lacked")
+	accepted := markers(a.last())
+	a.via.set(func(s *config.Settings) {
+		s.Policy.KeepRecent, s.Policy.Trigger, s.Policy.MinSavings, s.Policy.MinInterval = 1, 3_000, 0, 0
+	})
+	w.provider.Refuse(func(r standin.Request) *standin.Failure {
+		return map[bool]*standin.Failure{true: unknownRule}[markers(r.History) > accepted]
+	})
+	a.rewind(1).say("Go on").read(2)
+	contains(t, a.via.logged(), "An edit was taken back")
+	equal(t, "markers", markers(a.last()), accepted)
 }
 
 func TestARefusalOfAnOutgrownHistoryIsNotMadeIntoTooLong(t *testing.T) {
