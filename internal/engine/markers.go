@@ -49,7 +49,7 @@ type outliner struct {
 }
 
 // markers writes the markers of a cut of the history's first n items. The outlines together take no
-// more than the planner allowed for them, so a cut saves at least what was planned. The newest come
+// more than the planner allowed for them, so a cut saves at least the bytes that were planned. The newest come
 // first to what others do not need, as their names are the likeliest to be used.
 func (o *outliner) markers(n int, elided []int) ([]string, error) {
 	prompt, err := o.remaining(n, elided)

@@ -32,8 +32,27 @@ type Content interface {
 // Fit refines a choice of [Saved]. If the floor is within reach, it takes results by rank and then by age,
 // and no more of them than their real markers need to get there.
 func Fit(c Choice, s *transcript.Segment, rate Rate, p Policy, content Content) Choice {
-	stale := s.Stale(p.KeepRecent)
-	return underCeiling(fit(c, s.Items, stale, rate, p, content), s.Items, stale, rate, p)
+	return refine(c, s.Items, s.Stale(p.KeepRecent), rate, p, content)
+}
+
+// refine turns a choice by age into auto's plan.
+func refine(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, content Content) Choice {
+	if !p.Enabled {
+		return c
+	}
+	c = fit(c, items, stale, rate, p, content)
+	c = underCeiling(c, items, stale, rate, p)
+	return surelyAtLeast(c, items, rate, p.MinSavings, content)
+}
+
+// surelyAtLeast returns the choice if its real markers save the minimum. The outlines of a cut share their allowances, and
+// each marker's tokens are rounded up. So a cut may save a token less than was planned for each pick, and a close one is measured.
+func surelyAtLeast(c Choice, items []transcript.Item, rate Rate, minSavings int64, content Content) Choice {
+	if len(c.Picks) == 0 || content == nil || c.Saves()-int64(len(c.Picks)) >= minSavings {
+		return c
+	}
+	c.Picks = measured(c.Picks, items, rate, content)
+	return c.AtLeast(minSavings)
 }
 
 func fit(c Choice, items []transcript.Item, stale []int, rate Rate, p Policy, content Content) Choice {

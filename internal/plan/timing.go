@@ -68,7 +68,7 @@ func (t *timing) choose(p Policy) Choice {
 	items := t.history.Items()
 	stale := t.history.stale(p.KeepRecent)
 	choice := towardFloor(t.count.Tokens, autoCandidates(items, stale, t.count.Rate), p)
-	return underCeiling(fit(choice, items, stale, t.count.Rate, p, t.content), items, stale, t.count.Rate, p)
+	return refine(choice, items, stale, t.count.Rate, p, t.content)
 }
 
 // isNearWindow reports whether a prompt of this size is near the window. A peak past the window shows that it is larger.
