@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -112,6 +113,7 @@ func (a *Archive) AddCut(ctx context.Context, cut Cut, doc transcript.Doc, origi
 		return Cut{}, err
 	}
 	cut.File = list.file()
+	protocol.Step("archive.AddCut")
 	err = a.write(ctx, func(tx *sql.Tx) error {
 		barred, err := a.within(tx).isBarred(ctx, cut.bars())
 		if err != nil {
@@ -239,6 +241,7 @@ func recordUse(tx *sql.Tx, c Conversation, at time.Time, cuts []int64) error {
 // It also records that the conversation was used and relies on these cuts, which may be those of the session that it was
 // forked from. Prune keeps a cut while any such conversation lives. Of a session that is barred it stores nothing.
 func (a *Archive) ChangeState(ctx context.Context, c Conversation, at time.Time, change func(stored []byte) ([]byte, error), cuts ...int64) error {
+	protocol.Step("archive.ChangeState")
 	return a.write(ctx, func(tx *sql.Tx) error {
 		barred, err := a.within(tx).isBarred(ctx, sessionBars(c.Session, ""))
 		if err != nil || barred {

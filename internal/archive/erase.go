@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/marker"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -39,9 +40,11 @@ func (a *Archive) Erase(ctx context.Context, first Bar, find func() (*Erasure, e
 		return nil, err
 	}
 	defer release()
+	protocol.Step("archive.Erase: bar")
 	if err := a.writeUnheld(ctx, func(tx *sql.Tx) error { return insertBar(tx, first) }); err != nil {
 		return nil, err
 	}
+	protocol.Step("archive.Erase: find")
 	erasure, err := find()
 	if err != nil {
 		return nil, err
@@ -50,6 +53,7 @@ func (a *Archive) Erase(ctx context.Context, first Bar, find func() (*Erasure, e
 	if err := e.patchFiles(ctx); err != nil {
 		return nil, err
 	}
+	protocol.Step("archive.swap")
 	if err := a.writeUnheld(ctx, e.swap); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // Forgotten is what Forget removed, and what that leaves behind.
@@ -22,6 +24,7 @@ type Forgotten struct {
 // The outputs that go with them are [ErrErased] from then on. The session is barred, and so are those outputs as the results
 // of its calls. The calls of its cuts are known, and results gives those of its snapshots.
 func (a *Archive) Forget(ctx context.Context, session Session, results ...CutResult) (Forgotten, error) {
+	protocol.Step("archive.Forget")
 	if err := a.writeUnheld(ctx, func(tx *sql.Tx) error { return insertBar(tx, SessionBar(session)) }); err != nil {
 		return Forgotten{}, err
 	}
@@ -92,6 +95,7 @@ func (s *sweep) finishForgetting(ctx context.Context) error {
 	if err != nil || !unfinished {
 		return err
 	}
+	protocol.Step("archive.finishForgetting")
 	if err := s.archive.scrub(ctx); err != nil {
 		return fmt.Errorf("the session was deleted, but traces such as its title may remain: %w", err)
 	}

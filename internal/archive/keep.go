@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -24,6 +25,7 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 	}
 	defer releaseAfter(in.Published, release)
 	k := &snapshotWriter{writer: writer{archive: a, held: true}, files: map[Hash]chunkList{}}
+	protocol.Step("archive.Keep: chunks")
 	s, err := k.snapshot(ctx, in)
 	if err != nil {
 		return "", err
@@ -55,6 +57,7 @@ func (a *Archive) Keep(ctx context.Context, in transcript.Snapshot) (string, err
 	}
 	steps = append(steps, func(tx *sql.Tx) error { return insertStamp(tx, s.ID, in.Stamp) })
 	run := func(tx *sql.Tx, step func(*sql.Tx) error) error { return step(tx) }
+	protocol.Step("archive.Keep: records")
 	if err := a.inBatches(ctx, a.transact, each(steps, run)); err != nil {
 		return "", err
 	}
@@ -188,6 +191,7 @@ func insertRecord(tx *sql.Tx, s *Snapshot, record []byte) error {
 }
 
 func (k *snapshotWriter) listOutputs(tx *sql.Tx, s *Snapshot, outputs []outputSpan) error {
+	protocol.Step("archive.listOutputs")
 	if err := insertOutputs(tx, k.docID, s.Doc, outputs); err != nil {
 		return err
 	}

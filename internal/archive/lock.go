@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -68,6 +69,7 @@ func (l *lockFile) explain(err error, holder string) error {
 // Work that spans several transactions takes it. It stops no other reader or writer, and a process
 // that dies releases it.
 func (a *Archive) Hold(ctx context.Context) (release func(), err error) {
+	protocol.Step("archive.Hold")
 	err = a.retry(ctx, func() error {
 		release, err = a.holds.try(sharedLock, "a prune or forget")
 		return err
@@ -96,6 +98,7 @@ func (a *Archive) transactUnheld(change func(*sql.Tx) error) error {
 
 // lockUpkeep makes prunes, forgets and repairs take turns. Nothing else waits for it.
 func (a *Archive) lockUpkeep(ctx context.Context) (release func(), err error) {
+	protocol.Step("archive.lockUpkeep")
 	if err := createEmpty(filepath.Join(a.dir, upkeepName)); err != nil {
 		return nil, err
 	}

@@ -105,11 +105,15 @@ func (s *sweep) spareIfUsed(tx *sql.Tx, id int64) error {
 	return nil
 }
 
-// hasEnded reports whether a conversation is still to be removed. For a prune, that takes it not to have been used since it was chosen.
+// hasEnded reports whether a conversation is still to be removed. For a prune, that takes it not to have been used since it
+// was chosen. For a forget, its session must still be barred: archiving it meanwhile lifts the bar, and it may have new cuts.
 func (s *sweep) hasEnded(tx *sql.Tx, c conversationKey) (bool, error) {
 	lastUse, chosen := s.conversations[c]
-	if !chosen || s.forgets {
-		return chosen, nil
+	if !chosen {
+		return false, nil
+	}
+	if s.forgets {
+		return s.archive.within(tx).isBarred(context.Background(), sessionBars(c.session, ""))
 	}
 	var usedSince bool
 	err := tx.QueryRow(`SELECT count(*) FROM conversations WHERE client = ? AND session = ? AND used > ?`,

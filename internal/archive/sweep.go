@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // sweep carries out a removal in short transactions, between which anybody may read and write. What refers to a thing
@@ -53,10 +55,12 @@ func (a *Archive) planSweep(ctx context.Context, choose func(*inventory) *Remova
 		s.seen, err = readLastRows(tx)
 		return err
 	}
+	protocol.Step("archive.planSweep: note")
 	err := a.writeUnheld(ctx, note)
 	if err != nil {
 		return nil, err
 	}
+	protocol.Step("archive.planSweep: choose")
 	if s.inventory, err = a.inventory(ctx); err != nil {
 		return nil, err
 	}
@@ -75,13 +79,13 @@ func (s *sweep) stages() []func(context.Context) error {
 		s.noteForgetting,
 		stage(s, erased, s.markErased),
 		stage(s, superseded, s.handOver),
-		stage(s, slices.Clone(s.Snapshots), s.deleteSnapshot),
-		stage(s, slices.Sorted(maps.Keys(s.cuts)), s.deleteCut),
-		stage(s, slices.Collect(maps.Keys(s.conversations)), s.deleteConversation),
-		stage(s, doomed, s.deleteOutput),
+		modelled("archive.deleteSnapshot", stage(s, slices.Clone(s.Snapshots), s.deleteSnapshot)),
+		modelled("archive.deleteCut", stage(s, slices.Sorted(maps.Keys(s.cuts)), s.deleteCut)),
+		modelled("archive.deleteConversation", stage(s, slices.Collect(maps.Keys(s.conversations)), s.deleteConversation)),
+		modelled("archive.deleteOutput", stage(s, doomed, s.deleteOutput)),
 		stage(s, s.danglingRows(), deleteDangling),
-		stage(s, slices.Collect(maps.Keys(s.files)), s.deleteFile),
-		stage(s, s.chunksFromTheEnd(), s.deleteChunk),
+		modelled("archive.deleteFile", stage(s, slices.Collect(maps.Keys(s.files)), s.deleteFile)),
+		modelled("archive.deleteChunk", stage(s, s.chunksFromTheEnd(), s.deleteChunk)),
 		stage(s, erased, unmarkIfStored),
 		s.shrink,
 		s.finishForgetting,
@@ -98,6 +102,14 @@ func stage[T any](s *sweep, items []T, change func(*sql.Tx, T) error) func(conte
 			return s.archive.transactUnheld(func(tx *sql.Tx) error { return s.sparingNew(ctx, tx, batch) })
 		}
 		return s.archive.inBatches(ctx, transact, each(items, change))
+	}
+}
+
+// modelled gives a stage its name in the model of this protocol.
+func modelled(name string, stage func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		protocol.Step(name)
+		return stage(ctx)
 	}
 }
 

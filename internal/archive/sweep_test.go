@@ -159,7 +159,7 @@ func TestForgetLeavesNoCopyOfARowThatMoved(t *testing.T) {
 			}
 			noError(t, recordUse(tx, c, time.Now(), nil))
 		}
-		return nil
+		return insertBar(tx, SessionBar(Session{ID: "secret-session"}))
 	}))
 	traces := func() int { return bytes.Count(sure(os.ReadFile(a.Path())), []byte("secret-session")) }
 	stages := sure(a.planSweep(ctx, func(v *inventory) *Removal { return forget(v, Session{ID: "secret-session"}).Removal })).stages()
@@ -234,4 +234,28 @@ func TestAListingGoesOnWhereItsLastBatchEnded(t *testing.T) {
 	if got := fmt.Sprint(sure(slow.collect(ctx, a))); got != "[{{ a} 1} {{ a} 2} {{ b} 1} {{ b} 2}]" {
 		t.Errorf("the rows are %s", got)
 	}
+}
+
+func TestACutThatIsMadeOnceAForgetsBarIsLiftedOutlastsTheNextPrune(t *testing.T) {
+	s := newSample("session", 5_000)
+	atEachStage(t, func(t *testing.T, a *Archive) func(*inventory) *Removal {
+		addOldCut(t, a, s)
+		noError(t, a.write(t.Context(), func(tx *sql.Tx) error { return insertBar(tx, SessionBar(Session{ID: s.id})) }))
+		return func(v *inventory) *Removal { return forget(v, Session{ID: s.id}).Removal }
+	}, func(t *testing.T, a *Archive, finish func()) {
+		sure(a.Keep(t.Context(), s.snapshot()))
+		cut, err := a.AddCut(t.Context(), Cut{Conversation: Conversation{Session: s.id}}, s.doc(), s.originals)
+		if errors.Is(err, ErrErased) { // its outputs are barred by now, so no marker is sent
+			finish()
+			return
+		}
+		noError(t, err)
+		finish()
+		today := everythingOld()
+		today.Now = time.Now()
+		sure(a.Prune(t.Context(), today))
+		if len(sure(a.CutsByID(t.Context(), []int64{cut.ID}))) != 1 {
+			t.Error("the cut is gone")
+		}
+	})
 }

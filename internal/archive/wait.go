@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -77,6 +78,7 @@ func (a *Archive) retry(ctx context.Context, attempt func() error) error {
 			notify(awaited)
 			notify = nil
 		}
+		protocol.Step(protocol.Waiting)
 		err = sleep(ctx, retryPause/2+rand.N(retryPause))
 		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("%w: gave up waiting for %s: %w", ErrBusy, awaited, err)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -92,6 +93,7 @@ func (s *Session) WriteCopy(ctx context.Context, compaction *engine.Compaction, 
 	if err := compaction.Copy(ctx, made.ID, made.Title, now, to); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.Path, err)
 	}
+	protocol.Step("session.WriteCopy")
 	if out == "" {
 		if err := s.client.register(transcript.Copy{ID: id, Title: made.Title, Now: now}); err != nil {
 			made.Notices = append(made.Notices, "The copy could not be given its title: "+err.Error())
@@ -164,6 +166,7 @@ func (d *destination) Archive(ctx context.Context, originals []transcript.Origin
 }
 
 func (d *destination) Publish(ctx context.Context) error {
+	protocol.Step("session.Publish")
 	if err := ctx.Err(); err != nil {
 		return err
 	}

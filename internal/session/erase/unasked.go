@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -21,6 +22,7 @@ func ArchiveUnasked(ctx context.Context, store *archive.Archive, s *session.Sess
 		return err
 	}
 	defer release()
+	protocol.Step("erase.ArchiveUnasked")
 	bars, err := store.Bars(ctx)
 	if err != nil || bars.HasSession(s.Meta.ID, fileio.Absolute(s.Path)) {
 		return err
