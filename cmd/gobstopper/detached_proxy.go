@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/client"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 )
 
@@ -59,11 +60,14 @@ func (a *app) serveDetached(cmd *cobra.Command, flags *proxyFlags, spec detached
 	if spec.Client == "claude" {
 		route.API = client.Anthropic
 	}
+	protocol.Step("main.serveDetached: listen")
 	address, err := proxies.serveAt(spec.Address, route)
+	protocol.Step("main.serveDetached: report")
 	if err := errors.Join(err, detached.Report(cmd.OutOrStdout(), address, err)); err != nil {
 		return err
 	}
 	<-owners.Gone()
+	protocol.Step("main.serveDetached: stop")
 	if spec.Client == "claude" && proxies.totals().Requests > 0 { // one that was killed has told its mod nothing
 		a.archiveSoon(spec.Client, 0)
 	}

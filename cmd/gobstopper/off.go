@@ -53,6 +53,14 @@ func (a *app) offCommand() *cobra.Command {
 
 func (a *app) turnOff(cmd *cobra.Command, name string) (changed bool, err error) {
 	setup := a.setupOf(name)
+	if change, err := setup.Off(); err != nil || len(change.Steps) == 0 { // then not even the lock's file is made
+		return false, err
+	}
+	unlock, err := lockSetup(cmd)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
 	change, err := setup.Off()
 	if err != nil || len(change.Steps) == 0 {
 		return false, err

@@ -106,6 +106,13 @@ func (a *app) turnOn(cmd *cobra.Command, names []string, with client.Installatio
 }
 
 func (a *app) turnOneOn(cmd *cobra.Command, name string, with client.Installation, dryRun bool) (*client.Change, error) {
+	if !dryRun {
+		unlock, err := lockSetup(cmd)
+		if err != nil {
+			return nil, err
+		}
+		defer unlock()
+	}
 	setup := a.setupOf(name)
 	change, err := setup.On(cmd.Context(), with)
 	if err != nil {

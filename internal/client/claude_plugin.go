@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // launcherFile is a script that starts gobstopper, alone in a folder that can join the agent's PATH and hide nothing there.
@@ -38,7 +39,7 @@ func (f folder) isForeign() bool {
 	}
 	hasFiles := false
 	_ = filepath.WalkDir(f.dir, func(_ string, entry fs.DirEntry, _ error) error { // one that is missing has none
-		hasFiles = hasFiles || entry != nil && !entry.IsDir()
+		hasFiles = hasFiles || entry != nil && !entry.IsDir() && !fileio.IsDraft(entry.Name())
 		return nil
 	})
 	return hasFiles
@@ -56,22 +57,30 @@ func (f folder) outdated() []string {
 }
 
 func (f folder) write() error {
+	protocol.Step("client.write")
 	for _, name := range f.outdated() {
-		if err := fileio.Replace(f.path(name), f.files[name]); err != nil {
+		replace := fileio.Replace
+		if name == launcherFile {
+			replace = fileio.ReplaceProgram
+		}
+		if err := replace(f.path(name), f.files[name]); err != nil {
 			return err
 		}
 	}
-	return os.Chmod(f.path(launcherFile), 0o700)
+	return nil
 }
 
 func (f folder) remove() error {
+	protocol.Step("client.remove: trigger")
 	if err := os.Remove(f.path(f.trigger)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	protocol.Step("client.remove: files")
 	for _, name := range slices.Sorted(maps.Keys(f.files)) {
 		if name != f.label {
 			_ = os.Remove(f.path(name)) // what is left goes with the folder, which reports any failure
 		}
 	}
+	protocol.Step("client.remove: folder")
 	return os.RemoveAll(f.dir)
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // codexFile is the user's config.toml, as it was read.
@@ -73,6 +74,7 @@ func (f *codexFile) check(edited []byte) error {
 
 // replace gives the file a new text, unless something else has written to it since it was read.
 func (f *codexFile) replace(edited []byte) error {
+	protocol.Step("client.replace")
 	if now, _ := os.ReadFile(f.path); !bytes.Equal(now, f.doc) { // one that is missing is empty
 		return fmt.Errorf("%s changed meanwhile, and was left alone; try again", f.path)
 	}

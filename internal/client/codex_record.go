@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 )
 
@@ -118,6 +119,7 @@ func (c *codexConfig) needsStandby(id string) bool {
 
 // dismissProxies tells those of the record that no new session will come. Each still serves those that it has.
 func (r codexRecord) dismissProxies() {
+	protocol.Step("client.dismissProxies")
 	for _, route := range r.Routes {
 		route.spec(r.Dir).Dismiss()
 	}

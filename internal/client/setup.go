@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/proxy/detached"
 )
 
@@ -107,6 +108,7 @@ func (c *Change) Apply(ctx context.Context) error {
 	if len(c.Steps) == 0 {
 		return nil
 	}
+	protocol.Step("client.Apply")
 	for _, spec := range c.proxies {
 		if err := (detached.Program{Path: c.program}).Try(ctx, spec); err != nil {
 			return fmt.Errorf("no proxy could be started, so nothing was changed: %w", err)

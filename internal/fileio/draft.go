@@ -23,8 +23,16 @@ func NewDraft(path string) (*Draft, error) {
 	return draftFor(path)
 }
 
+const draftNames = ".gobstopper-*.tmp"
+
+// IsDraft reports whether a file has the name of a draft, such as one that a killed process has left.
+func IsDraft(name string) bool {
+	matches, _ := filepath.Match(draftNames, name) // the pattern is valid
+	return matches
+}
+
 func draftFor(path string) (*Draft, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), ".gobstopper-*.tmp")
+	file, err := os.CreateTemp(filepath.Dir(path), draftNames)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("can't write %s: %w", path, pathErr.Err)
 	}

@@ -2,21 +2,25 @@ package fileio
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // Replace gives the file at path new content, whole or not at all, and creates it and its folder if need be.
 // The file keeps its permissions, a link stays a link, and a file that its owner made read-only is refused.
-func Replace(path string, data []byte) error {
+func Replace(path string, data []byte) error { return replace(path, data, 0) }
+
+// ReplaceProgram is [Replace] for a file that its owner is to run. It is never there without that right.
+func ReplaceProgram(path string, data []byte) error { return replace(path, data, 0o700) }
+
+func replace(path string, data []byte, rights os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	mode, err := writableMode(path)
-	if err != nil {
-		return err
-	}
-	target, err := filepath.EvalSymlinks(path)
+	target, mode, err := writableTarget(path)
 	if err != nil {
 		return err
 	}
@@ -28,24 +32,31 @@ func Replace(path string, data []byte) error {
 	if _, err := draft.Write(data); err != nil {
 		return err
 	}
-	if err := draft.Chmod(mode); err != nil {
+	if err := draft.Chmod(mode | rights); err != nil {
 		return err
 	}
 	if err := draft.finish(); err != nil {
 		return err
 	}
+	protocol.Step("fileio.replace")
 	return os.Rename(draft.Name(), target)
 }
 
-// writableMode returns the permissions of a file that can be written, which it creates if it is missing.
-func writableMode(path string) (os.FileMode, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+// writableTarget returns the file that path leads to, and its permissions, if it can be written. A missing one is
+// not created, since a kill would then leave it empty. Only the missing target of a link is, in order to find it.
+func writableTarget(path string) (target string, mode os.FileMode, err error) {
+	const private = 0o600
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return path, private, nil
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
 	if err != nil {
-		return 0, err
+		return "", 0, err
 	}
 	info, err := file.Stat()
-	if err != nil {
-		return 0, errors.Join(err, file.Close())
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", 0, err
 	}
-	return info.Mode().Perm(), file.Close()
+	target, err = filepath.EvalSymlinks(path)
+	return target, info.Mode().Perm(), err
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/process"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 )
 
@@ -85,6 +86,7 @@ const startTime = 10 * time.Second
 
 // Start starts a proxy, with this process's environment, and waits until it listens.
 func (p Program) Start(spec Spec) (Started, error) {
+	protocol.Step("detached.Start")
 	input, err := json.Marshal(spec)
 	if err != nil {
 		return Started{}, err

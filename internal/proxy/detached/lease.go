@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/gobstopper/gobstopper/internal/protocol"
 	"github.com/gobstopper/gobstopper/internal/proxy"
 )
 
@@ -56,6 +57,7 @@ func (p Program) lease(ctx context.Context, spec Spec) (io.ReadCloser, error) {
 				continue
 			}
 		}
+		protocol.Step(protocol.Waiting)
 		pause(ctx, 20*time.Millisecond)
 	}
 }
@@ -64,6 +66,7 @@ var errStopping = errors.New("the proxy is stopping")
 
 // requestLease returns the body of an answer that lasts as long as the proxy.
 func requestLease(ctx context.Context, spec Spec) (io.ReadCloser, error) {
+	protocol.Step("detached.requestLease")
 	response, err := spec.askAboutLease(ctx, http.MethodGet)
 	if err != nil {
 		return nil, err

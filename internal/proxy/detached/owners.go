@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/process"
+	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
 // Owners counts the clients that need a proxy. As an [http.Handler] it grants leases.
@@ -79,6 +80,7 @@ func (o *Owners) leaveWith(pid int) {
 }
 
 func (o *Owners) leave() {
+	protocol.Step("detached.leave")
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.count--
