@@ -1,6 +1,7 @@
 package sample
 
 import (
+	"cmp"
 	"io"
 	"time"
 )
@@ -65,7 +66,7 @@ type claudeLeaf struct {
 func (s Step) AnswerBlocks() []Block {
 	var blocks []Block
 	if s.Thinking != "" {
-		blocks = append(blocks, Block{Type: "thinking", Thinking: s.Thinking, Signature: "c2FtcGxl"})
+		blocks = append(blocks, Block{Type: "thinking", Thinking: s.Thinking, Signature: cmp.Or(s.Signature, "c2FtcGxl")})
 	}
 	if s.Text != "" {
 		blocks = append(blocks, Block{Type: "text", Text: s.Text})

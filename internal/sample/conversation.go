@@ -28,6 +28,8 @@ type Step struct {
 	// Prompt is a person's message. Without one, the step answers the results before it.
 	Prompt         string
 	Thinking, Text string
+	// Signature, unless it is "", takes the place of the one that all thinking otherwise has.
+	Signature string
 	// ThinkingTokens is what the thinking costs, as output and in every later prompt.
 	ThinkingTokens int
 	// InputTokens, unless it is 0, is the usage that is recorded for the step's prompt, as when a proxy had cut that.

@@ -2,7 +2,10 @@
 import Laws.Masking
 import Laws.Summary
 import Laws.Gate
+import Laws.Prior
 import Laws.Planner
+import Laws.Auto
 import Laws.Judge
-import Laws.Stability
+import Laws.Tree
+import Laws.Originals
 import Laws.Recovery

@@ -1,6 +1,6 @@
 import Laws.Gate
 
-/-! The planner, for any way of counting tokens and savings. -/
+/-! The planner of `elide`, which takes results by age alone, and what any strategy may take. -/
 
 variable (saves : Saves) (tokens : Nat) (p : Policy) (t : Transcript)
 
@@ -84,11 +84,12 @@ theorem plan_saves_the_minimum (h : plan saves tokens p t ≠ []) : p.minSavings
 
 example := plan_saves_the_minimum estimatedSaving 12000 { samplePolicy with minSavings := 1500 } sample (by decide)
 
-/-- A pick is not in the last eight messages, and at least `keep`, and at least eight, results are newer. -/
-theorem plan_never_takes_the_tail (r : Record) (h : r ∈ plan saves tokens p t) :
-    r.message + 8 < messageCount t ∧ ∃ older newer, results t = older ++ r :: newer ∧ max p.keep 8 ≤ newer.length := by
-  have isStale := (List.mem_filter.mp ((plan_is_the_oldest_candidates saves tokens p t).subset h)).1
-  have ⟨old, early⟩ := List.mem_filter.mp isStale
+/-- A record that is not in the last eight messages, and than which at least `keep`, and at least eight, results are newer. -/
+def BeforeTheTail (keep : Nat) (t : Transcript) (r : Record) : Prop :=
+  r.message + 8 < messageCount t ∧ ∃ older newer, results t = older ++ r :: newer ∧ max keep 8 ≤ newer.length
+
+theorem stale_record_is_before_the_tail (r : Record) (h : r ∈ stale p.keep t) : BeforeTheTail p.keep t r := by
+  have ⟨old, early⟩ := List.mem_filter.mp h
   refine ⟨Nat.add_lt_of_lt_sub (of_decide_eq_true early), ?_⟩
   have ⟨older, between, front⟩ := List.append_of_mem old
   refine ⟨older, between ++ (results t).drop ((results t).length - max p.keep 8), ?_, ?_⟩
@@ -97,13 +98,18 @@ theorem plan_never_takes_the_tail (r : Record) (h : r ∈ plan saves tokens p t)
     rw [List.length_append, List.length_drop, Nat.sub_sub_self (Nat.le_of_lt (Nat.lt_of_sub_pos some))]
     exact Nat.le_add_left ..
 
+example := stale_record_is_before_the_tail samplePolicy sample sampleResult (by decide)
+
+theorem plan_never_takes_the_tail (r : Record) (h : r ∈ plan saves tokens p t) : BeforeTheTail p.keep t r :=
+  stale_record_is_before_the_tail p t r (List.mem_filter.mp ((plan_is_the_oldest_candidates saves tokens p t).subset h)).1
+
 example := plan_never_takes_the_tail estimatedSaving 12000 samplePolicy sample sampleResult (by decide)
 
 /-- A strategy expects a saving only where the marker is smaller. -/
-def Honest (saves : Saves) : Prop := ∀ r, 0 < saves r → r.shrinks
+def Honest (saves : Saves) : Prop := ∀ r, 0 < saves r → r.shrinks bareMarkers
 
 theorem estimate_saves_only_where_the_marker_is_smaller : Honest estimatedSaving := fun _ h =>
-  decide_eq_true <| Nat.lt_of_not_le fun larger =>
+  Bool.or_eq_true_iff.mpr <| .inr <| decide_eq_true <| Nat.lt_of_not_le fun larger =>
     Nat.not_le_of_lt (Nat.lt_of_sub_pos h) (Nat.succ_le_succ (Nat.div_le_div_right (Nat.sub_le_sub_right larger 1)))
 
 private theorem find_by_id {rs : List Record} {r : Record} (unique : IdsUnique rs) (h : r ∈ rs) :
@@ -130,25 +136,24 @@ private theorem names_pass {objection : List Nat → Nat → Option Rule} {names
     · exact absent h
     · exact new other (.tail _ h) seen
 
-theorem any_choice_among_the_candidates_is_admitted (picks : List Record) (hhonest : Honest saves)
-    (hunique : IdsUnique t) (hsize : (live t).length ≤ 100000) (hpicks : picks.Sublist (candidates saves p.keep t)) :
-    Admitted p.keep t (propose picks) := by
+theorem candidates_whose_markers_are_smaller_are_admitted (markers : Markers) (picks : List Record)
+    (hsmaller : ∀ r ∈ picks, r.shrinks markers) (hunique : IdsUnique t) (hsize : (live t).length ≤ 100000)
+    (hpicks : picks.Sublist (candidates saves p.keep t)) : Admitted p.keep t (propose picks) markers := by
   have uniqueResults : IdsUnique (results t) := hunique.sublist ((List.filter_sublist.trans List.filter_sublist).map _)
   have uniquePicks : IdsUnique picks :=
     hunique.sublist ((hpicks.trans (candidates_are_in_transcript_order saves p t)).map _)
-  have each : ∀ id ∈ ids picks, ∃ r, findResult t id = some r ∧ r ∈ stale p.keep t ∧ r.isOpen ∧ r.shrinks := by
+  have each : ∀ id ∈ ids picks, ∃ r, findResult t id = some r ∧ r ∈ stale p.keep t ∧ r.isOpen ∧ r.shrinks markers := by
     intro id h
     obtain ⟨r, picked, rfl⟩ := List.mem_map.mp h
     have ⟨isStale, worth⟩ := List.mem_filter.mp (hpicks.subset picked)
-    have ⟨isOpen, saving⟩ := Bool.and_eq_true_iff.mp worth
-    exact ⟨r, find_by_id uniqueResults (stale_record_is_a_live_result isStale), isStale, isOpen,
-      hhonest r (of_decide_eq_true saving)⟩
+    exact ⟨r, find_by_id uniqueResults (stale_record_is_a_live_result isStale), isStale, (Bool.and_eq_true_iff.mp worth).1,
+      hsmaller r picked⟩
   have names : firstObjection (nameObjection p.keep t) [] (ids picks) = none := by
     refine names_pass uniquePicks (fun _ _ => List.not_mem_nil) fun id h before new => ?_
     have ⟨r, found, isStale, isOpen, _⟩ := each id h
     simp only [Record.isOpen, Bool.and_eq_true, Bool.not_eq_true'] at isOpen
     simp [nameObjection, found, new, isStale, isOpen]
-  have smaller : (ids picks).all (fun id => (findResult t id).all (·.shrinks)) := List.all_eq_true.mpr fun id h => by
+  have smaller : (ids picks).all (fun id => (findResult t id).all (·.shrinks markers)) := List.all_eq_true.mpr fun id h => by
     have ⟨r, found, _, _, shrinks⟩ := each id h
     rwa [found]
   cases picks with
@@ -157,6 +162,20 @@ theorem any_choice_among_the_candidates_is_admitted (picks : List Record) (hhone
     have shape : firstObjection editObjection [] [.elide (ids (r :: rest))] = none := rfl
     simp only [Admitted, refusal, propose, selection, List.flatMap_singleton, Edit.named, Edit.elided,
       if_pos hsize, shape, names, if_pos smaller, Option.or_none]
+
+example := candidates_whose_markers_are_smaller_are_admitted estimatedSaving samplePolicy sample bareMarkers [sampleResult]
+  (by decide) (by decide) (by decide) (by decide)
+
+theorem candidate_saves_something (r : Record) (h : r ∈ candidates saves p.keep t) : 0 < saves r :=
+  of_decide_eq_true (Bool.and_eq_true_iff.mp (List.mem_filter.mp h).2).2
+
+example := candidate_saves_something estimatedSaving samplePolicy sample sampleResult (by decide)
+
+theorem any_choice_among_the_candidates_is_admitted (picks : List Record) (hhonest : Honest saves)
+    (hunique : IdsUnique t) (hsize : (live t).length ≤ 100000) (hpicks : picks.Sublist (candidates saves p.keep t)) :
+    Admitted p.keep t (propose picks) :=
+  candidates_whose_markers_are_smaller_are_admitted saves p t _ picks
+    (fun r h => hhonest r (candidate_saves_something saves p t r (hpicks.subset h))) hunique hsize hpicks
 
 example := any_choice_among_the_candidates_is_admitted estimatedSaving samplePolicy sample [sampleResult]
   estimate_saves_only_where_the_marker_is_smaller (by decide) (by decide) (by decide)
@@ -190,10 +209,16 @@ example := rule_is_always_admitted samplePolicy sample (by decide) (by decide)
 #guard_msgs in #print axioms plan_reaches_the_floor_or_takes_every_candidate
 /-- info: 'plan_saves_the_minimum' depends on axioms: [propext] -/
 #guard_msgs in #print axioms plan_saves_the_minimum
+/-- info: 'stale_record_is_before_the_tail' depends on axioms: [propext] -/
+#guard_msgs in #print axioms stale_record_is_before_the_tail
 /-- info: 'plan_never_takes_the_tail' depends on axioms: [propext] -/
 #guard_msgs in #print axioms plan_never_takes_the_tail
-/-- info: 'estimate_saves_only_where_the_marker_is_smaller' depends on axioms: [propext] -/
+/-- info: 'estimate_saves_only_where_the_marker_is_smaller' depends on axioms: [propext, Quot.sound] -/
 #guard_msgs in #print axioms estimate_saves_only_where_the_marker_is_smaller
+/-- info: 'candidates_whose_markers_are_smaller_are_admitted' depends on axioms: [propext, Quot.sound] -/
+#guard_msgs in #print axioms candidates_whose_markers_are_smaller_are_admitted
+/-- info: 'candidate_saves_something' depends on axioms: [propext] -/
+#guard_msgs in #print axioms candidate_saves_something
 /-- info: 'any_choice_among_the_candidates_is_admitted' depends on axioms: [propext, Quot.sound] -/
 #guard_msgs in #print axioms any_choice_among_the_candidates_is_admitted
 /-- info: 'plan_is_always_admitted' depends on axioms: [propext, Quot.sound] -/

@@ -11,7 +11,7 @@ inductive Edit where
 
 inductive Rule where
   | shape | editLimit | itemLimit | oneSummary | summarySize | controlAlone
-  | known | live | eligible | isProtected | recent | namedOnce | smaller
+  | known | live | eligible | isProtected | recent | namedOnce | smaller | onlyOutput
   deriving DecidableEq
 
 def Edit.isControl : Edit → Bool
@@ -59,18 +59,26 @@ def nameObjection (keep : Nat) (t : Transcript) (before : List Nat) (id : Nat) :
     else if r ∈ stale keep t then none
     else some .recent
 
-def Record.shrinks (r : Record) : Bool := r.content.elide.size < r.content.size
+/-- The bytes of the text that a cut would put in the place of each result. -/
+abbrev Markers := Record → Nat
+
+/-- The markers of the `elide` strategy. -/
+def bareMarkers : Markers := fun r => r.content.elide.size
+
+/-- An image costs more than any marker, however short the text beside it. -/
+def Record.shrinks (markers : Markers) (r : Record) : Bool := 0 < r.images || markers r < r.content.size
 
 def selection (edits : List Edit) : Selection := edits.flatMap (·.elided)
 
 /-- The rule that refuses a plan, if one does. -/
-def refusal (keep : Nat) (t : Transcript) (edits : List Edit) : Option Rule :=
+def refusal (keep : Nat) (t : Transcript) (edits : List Edit) (markers : Markers := bareMarkers) : Option Rule :=
   (if (live t).length ≤ 100000 then none else some Rule.itemLimit).or <|
   (firstObjection editObjection [] edits).or <|
   (firstObjection (nameObjection keep t) [] (edits.flatMap (·.named))).or <|
-  if (selection edits).all (fun id => (findResult t id).all (·.shrinks)) then none else some .smaller
+  if (selection edits).all (fun id => (findResult t id).all (·.shrinks markers)) then none else some .smaller
 
-abbrev Admitted (keep : Nat) (t : Transcript) (edits : List Edit) : Prop := refusal keep t edits = none
+abbrev Admitted (keep : Nat) (t : Transcript) (edits : List Edit) (markers : Markers := bareMarkers) : Prop :=
+  refusal keep t edits markers = none
 
 /-- The transcript after a plan has been put to the gate. -/
 def cut (keep : Nat) (t : Transcript) (edits : List Edit) : Transcript :=

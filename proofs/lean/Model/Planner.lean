@@ -1,6 +1,6 @@
 import Model.Gate
 
-/-! The planner, after `internal/plan`. Strategies differ in how they count, and share the rest. -/
+/-! What the strategies of `internal/plan` share, and the `elide` strategy, which takes the oldest results first. -/
 
 structure Policy where
   enabled : Bool := true

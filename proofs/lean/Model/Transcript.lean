@@ -19,8 +19,14 @@ def Content.elide : Content → Content
 inductive Kind where
   | prompt
   | answer
+  | thinking
   | call (id : Nat)
   | result (call : Nat)
+  deriving DecidableEq
+
+/-- Why a result does not go stale. -/
+inductive Lasting where
+  | passing | report | instructions
   deriving DecidableEq
 
 structure Record where
@@ -32,6 +38,13 @@ structure Record where
   live : Bool := true
   eligible : Bool := true
   isProtected : Bool := false
+  /-- The tokens of a result's images, and the bytes of its reminders, which stay after its marker. -/
+  images : Nat := 0
+  reminders : Nat := 0
+  lasting : Lasting := .passing
+  /-- The file that a result has read. With `unchanged`, it is a stub that says to look at an earlier read. -/
+  file : Option Nat := none
+  unchanged : Bool := false
   deriving DecidableEq
 
 abbrev Transcript := List Record
@@ -42,6 +55,11 @@ abbrev Selection := List Nat
 def Record.isOpen (r : Record) : Bool := r.live && r.eligible && !r.isProtected
 
 def Record.isResult (r : Record) : Bool := r.kind matches .result _
+
+def Record.isThinking (r : Record) : Bool := r.kind matches .thinking
+
+/-- Whether the model wrote the record. -/
+def Record.isAnswer (r : Record) : Bool := r.kind matches .answer | .thinking | .call _
 
 def Record.flags (r : Record) : Bool × Bool × Bool := (r.live, r.eligible, r.isProtected)
 
@@ -62,6 +80,11 @@ def paired (waiting : List Nat) : List Kind → Bool
 abbrev LinksValid (t : Transcript) : Prop := paired [] ((live t).map (·.kind)) = true
 
 abbrev IdsUnique (t : Transcript) : Prop := (ids t).Nodup
+
+/-- What a request has in the place of a record. -/
+inductive Fate where
+  | same | marker | restored | withheld
+  deriving DecidableEq
 
 def Record.mask (s : Selection) (r : Record) : Record :=
   { r with content := if r.isOpen && s.contains r.id then r.content.elide else r.content }

@@ -2,6 +2,7 @@ package correspondence
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,32 +15,85 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine/judge"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/sample"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
-func TestProductAgreesWithTheModel(t *testing.T) {
-	cases := readCases(t)
-	t.Run("variety", func(t *testing.T) { checkVariety(t, cases) })
-	t.Run("splice", func(t *testing.T) {
-		each(t, cases, func(c *modelCase) error { return c.Splice.check(t.Context()) })
-	})
-	for _, format := range formattest.All {
-		t.Run(format.Name(), func(t *testing.T) {
-			t.Parallel()
-			each(t, cases, func(c *modelCase) error { return check(t, format, c) })
-		})
-	}
+// cutCase is one cut of a transcript, with the elide strategy or with edits that no strategy would make.
+type cutCase struct {
+	Before records
+	Policy plan.Policy
+	// Tokens and Picks are the planner's answer.
+	Tokens int64
+	Picks  []string
+	// Judged is what the judge's Answers leave of the picks.
+	Answers percents
+	Judged  []string
+	// Edits are put to the gate, which gives a Refusal or else leads to After.
+	Edits   []modelEdit
+	Refusal admit.Rule
+	After   records
+	Splice  spliceCase
 }
 
-func each(t *testing.T, cases []modelCase, check func(*modelCase) error) {
-	for i := range cases {
-		if err := check(&cases[i]); err != nil {
-			t.Fatalf("case %d: %v", i+1, err)
-		}
-	}
+type modelEdit struct {
+	transcript.Edit
+	// Size is a summary's.
+	Size int
 }
 
-func check(t *testing.T, format formattest.Format, c *modelCase) error {
+// percents is a judge that gives these answers. A negative one is garbled.
+type percents []float64
+
+func (ps percents) Ask(context.Context, judge.Question) ([]float64, error) {
+	var answers []float64
+	for _, p := range ps {
+		answers = append(answers, p/100)
+	}
+	return answers, nil
+}
+
+// edits gives a summary the text of the record that the model would append.
+func (c *cutCase) edits() []transcript.Edit {
+	edits := make([]transcript.Edit, len(c.Edits))
+	for i, e := range c.Edits {
+		edits[i] = e.Edit
+		edits[i].Text = record{kind: transcript.Prompt, textOf: len(c.Before), size: e.Size}.text()
+	}
+	return edits
+}
+
+// refusals are the rules that some case must break.
+var refusals = []admit.Rule{
+	admit.Shape, admit.EditLimit, admit.OneSummary, admit.SummarySize, admit.ControlAlone,
+	admit.Known, admit.Live, admit.Eligible, admit.Protected, admit.Recent, admit.NamedOnce, admit.Smaller,
+}
+
+func (c *cutCase) traits() map[string]bool {
+	marked := func(r record) bool { return r.marked }
+	accepted, steps := slices.ContainsFunc(c.After, marked), c.Before.conversation().Steps
+	traits := map[string]bool{
+		"accepted":      accepted,
+		"refused":       c.Refusal != "",
+		"branched":      accepted && slices.ContainsFunc(steps, func(s sample.Step) bool { return s.Dead && len(s.Calls) > 0 }),
+		"parallel":      accepted && slices.ContainsFunc(steps, func(s sample.Step) bool { return len(s.Calls) > 1 }),
+		"summary":       len(c.After) > len(c.Before),
+		"planned":       len(c.Picks) > 0,
+		"no-plan":       len(c.Picks) == 0,
+		"judge-keeps":   len(c.Judged) > 0 && len(c.Judged) < len(c.Picks),
+		"judge-garbles": slices.Contains(c.Answers, -1),
+		"spliced":       len(c.Splice.Saved) > 1,
+		"bad-spans":     c.Splice.Spliced == nil,
+	}
+	for _, rule := range refusals {
+		traits[string(rule)] = c.Refusal == rule
+	}
+	return traits
+}
+
+func (c cutCase) check(t *testing.T, format formattest.Format) error {
+	c.Policy.Strategy = plan.Elide
+	c.Policy.Protect = []string{protectedTool}
 	data := format.Bytes(t, c.Before.conversation())
 	holdsDead := slices.ContainsFunc(c.Before, func(r record) bool {
 		return r.dead && r.kind == transcript.Result && bytes.Contains(data, []byte(r.callID()))
@@ -48,18 +102,13 @@ func check(t *testing.T, format formattest.Format, c *modelCase) error {
 	if err := compare(source, c.Before, holdsDead); err != nil {
 		return fmt.Errorf("as written: %w", err)
 	}
-	if err := checkPlanner(t, source, c); err != nil {
+	if err := checkPlanner(t, source, &c); err != nil {
 		return err
 	}
-	if c.Prompt != nil && !format.Saved {
-		if err := checkEarlierCuts(t, format, source, c); err != nil {
-			return fmt.Errorf("with earlier cuts: %w", err)
-		}
-	}
-	return checkCut(t, format, source, c, holdsDead)
+	return checkCut(t, format, source, &c, holdsDead)
 }
 
-func checkCut(t *testing.T, format formattest.Format, source *engine.Transcript, c *modelCase, holdsDead bool) error {
+func checkCut(t *testing.T, format formattest.Format, source *engine.Transcript, c *cutCase, holdsDead bool) error {
 	cut, err := source.Admit(engine.Request{Edits: c.edits(), Policy: c.Policy})
 	want := c.Refusal
 	if want == admit.Live && !holdsDead {
@@ -87,7 +136,7 @@ func checkCut(t *testing.T, format formattest.Format, source *engine.Transcript,
 	return nil
 }
 
-func checkPlanner(t *testing.T, source *engine.Transcript, c *modelCase) error {
+func checkPlanner(t *testing.T, source *engine.Transcript, c *cutCase) error {
 	if tokens := plan.Estimate(&source.Segment); tokens != c.Tokens {
 		return fmt.Errorf("the planner counts %d tokens, and the model %d", tokens, c.Tokens)
 	}
@@ -116,26 +165,6 @@ func checkPicks(t *testing.T, source *engine.Transcript, policy plan.Policy, j j
 		return fmt.Errorf("is not admitted: %w", err)
 	}
 	return nil
-}
-
-// checkEarlierCuts sends a request with the markers that the model's prompt has, and no new cut.
-func checkEarlierCuts(t *testing.T, format formattest.Format, source *engine.Transcript, c *modelCase) error {
-	request := engine.Request{Policy: c.Policy}
-	for _, r := range c.Prompt {
-		if r.marked {
-			i := slices.IndexFunc(source.Items, func(item transcript.Item) bool { return item.Kind == r.kind && item.ID == r.callID() })
-			request.Earlier = append(request.Earlier, transcript.Replacement{Item: i, Text: r.text()})
-		}
-	}
-	cut, err := source.Admit(request)
-	if err != nil {
-		return err
-	}
-	output, err := format.Commit(cut)
-	if err != nil {
-		return err
-	}
-	return compare(formattest.Load(t, format, output.Bytes()), c.Prompt, false)
 }
 
 // compare goes record by record through what a client would send, and then through the abandoned results.

@@ -1,50 +1,9 @@
-import Model.Conversation
+import Cases.Json
+import Cases.Random
 import Model.Judge
 import Model.Splice
 
-/-! Random inputs for the model, leaning toward the edges of its rules. -/
-
-abbrev Gen := StateM StdGen
-
-def between (low high : Nat) : Gen Nat := modifyGet (randNat · low high)
-
-def percent (chance : Nat) : Gen Bool := return (← between 1 100) ≤ chance
-
-def oneOf (choices : List Nat) : Gen Nat := return choices.getD (← between 0 (choices.length - 1)) 0
-
-def near (n : Nat) : Gen Nat := between (n - 1) (n + 1)
-
-def several {α : Type} (n : Nat) (one : Gen α) : Gen (List α) := (List.range n).mapM fun _ => one
-
-/-- Appends a prompt if one is due, an answer with its parallel calls, and their results. A call's id is its result's. -/
-def step (t : Transcript) (live : Bool) : Gen Transcript := do
-  let mut t := t
-  let add (t : Transcript) (kind : Kind) (size message : Nat) : Record :=
-    { id := t.length, kind, content := .text t.length size, message, live }
-  let mut message := messageCount t
-  if !live || !((t.filter (·.live)).getLast?.any (·.isResult)) || (← percent 20) then
-    t := t ++ [add t .prompt (← between 1 60) message]
-    message := message + 1
-  let calls ← oneOf [0, 1, 1, 1, 2, 3, 4]
-  if calls = 0 || (← percent 30) then
-    t := t ++ [add t .answer (← between 1 60) message]
-  for _ in [:calls] do
-    t := t ++ [add t (.call (t.length + calls)) (← between 15 30) message]
-  for _ in [:calls] do
-    message := message + 1
-    let size ← if ← percent 15 then between 72 82 else oneOf [← between 1 1100, ← between 83 300]
-    let keep ← between 1 20
-    t := t ++ [{ add t (.result t.length) size message with eligible := keep ≠ 1, isProtected := keep = 2 }]
-  return t
-
-def someTranscript : Gen Transcript := do
-  let branches ← percent 50
-  let mut t : Transcript := []
-  for _ in [:← between 4 13] do
-    if branches && (← percent 20) then
-      t ← step t false
-    t ← step t true
-  return t
+/-! Cases of one cut: the `elide` strategy, the judge, the gate and the splice. -/
 
 def somePolicy (t : Transcript) : Gen Policy := do
   let tokens := estimatedTokens t
@@ -87,13 +46,36 @@ def someAnswers (picks : List Record) : Gen Answers := do
     return (r.id, ← if ← percent 3 then pure none else some <$> oneOf [0, 49, 49, 50, 100])
   return fun id => (answers.lookup id).join
 
-/-- Earlier cuts of any results, the newest and the protected among them. -/
-def someCuts (t : Transcript) : Gen Cuts := do
-  return { elided := ← (ids (results t)).filterM fun _ => percent 30 }
-
 /-- Patches in the gate's order, which may overlap or leave the document. -/
 def somePatches (size : Nat) : Gen (List (Patch Char)) := do
   let patches ← several (← between 0 3) do
     let data ← several (← between 0 3) (return Char.ofNat (← between 'A'.toNat 'Z'.toNat))
     return ⟨← between 0 size, ← between 0 3, data⟩
   return patches.mergeSort fun a b => a.offset < b.offset || a.offset = b.offset && a.length ≤ b.length
+
+def Patch.json (p : Patch Char) : String :=
+  object [("off", toString p.offset), ("len", toString p.length), ("data", quoted (.ofList p.data))]
+
+def spliceCase : Gen String := do
+  let doc := "abcdefghijkl".toList.take (← between 0 12)
+  let patches ← somePatches doc.length
+  let outcome := [
+    ("spliced", quoted (.ofList (splice doc 0 patches))),
+    ("saved", list ((savedSpans doc 0 0 patches).map (·.json)))]
+  return object <| [("doc", quoted (.ofList doc)), ("patches", list (patches.map (·.json)))] ++
+    if spansFit doc.length 0 patches then outcome else []
+
+def cutCase : Gen String := do
+  let t ← someTranscript
+  let p ← somePolicy t
+  let edits ← someEdits p t
+  let outcome := match refusal p.keep t edits with
+    | some rule => ("refusal", quoted rule.name)
+    | none => ("after", records (cut p.keep t edits))
+  let picks := rule p t
+  let answers ← someAnswers picks
+  return object [
+    ("before", records t), ("policy", p.json), ("tokens", toString (estimatedTokens t)), ("picks", calls (ids picks)),
+    ("answers", list (picks.map fun r => ((answers r.id).map toString).getD "-1")),
+    ("judged", calls (ids (judge estimatedSaving p.minSavings answers picks))),
+    ("edits", list (edits.map (·.json))), outcome, ("splice", ← spliceCase)]
