@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gobstopper": main})
+	testscript.Main(withScratchRoot{m}, map[string]func(){"gobstopper": stoppableMain})
 }
 
 // scriptCommands are the commands that scripts have beside testscript's own. A test file may add to them in init.
