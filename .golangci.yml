@@ -34,6 +34,10 @@ linters:
           files: ["**/internal/limits/**", "!$test"]
           allow: [$gostd]
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
+        protocol:
+          list-mode: strict
+          files: ["**/internal/protocol/**", "!$test"]
+          allow: [$gostd]
         marker:
           list-mode: strict
           files: ["**/internal/marker/**", "!$test"]
@@ -119,6 +123,7 @@ linters:
           files: ["**/internal/fileio/**", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/protocol
             - golang.org/x/text
           deny: [{pkg: net, desc: it opens no socket}]
         tomledit:
@@ -145,6 +150,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/go-json-experiment/json
             - github.com/klauspost/compress
@@ -214,6 +220,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/live
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/savings
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/zeebo/xxh3
@@ -253,6 +260,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/live$
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/session
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/google/uuid
@@ -269,6 +277,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/engine/judge
             - github.com/gobstopper/gobstopper/internal/fileio
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/proxy
             - github.com/gobstopper/gobstopper/internal/tomledit
             - github.com/pelletier/go-toml/v2
@@ -350,6 +359,7 @@ linters:
           allow:
             - $gostd
             - github.com/gobstopper/gobstopper/internal/process
+            - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/proxy$
         engine-judge:
           list-mode: strict

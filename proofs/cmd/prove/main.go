@@ -1,6 +1,6 @@
 // Command prove runs the proofs. It is run in proofs/, by the targets of proofs.mk.
 //
-//	prove SUITE      one of go, translator, mutants, correspondence, lean and planted
+//	prove SUITE      one of go, translator, mutants, correspondence, lean, protocols, stops and planted
 //	prove claims     fails if a source of any claim has changed since it last passed
 //	prove ci         the quick suites and those whose evidence is not current, then the claims
 //	prove renew      the same suites, then new evidence for their claims
@@ -25,7 +25,7 @@ const registerFile = "claims.json"
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: prove go|translator|mutants|correspondence|lean|planted|claims|ci|renew|ci-all|all")
+		fmt.Fprintln(os.Stderr, "usage: prove go|translator|mutants|correspondence|lean|protocols|stops|planted|claims|ci|renew|ci-all|all")
 		os.Exit(2)
 	}
 	if err := run(os.Args[1]); err != nil {
@@ -135,6 +135,13 @@ func runSuite(tree check.Tree, suite check.Suite) ([]check.Result, error) {
 	}
 	err = report(results)
 	fmt.Printf("%s took %.0f s\n", suite.Name, time.Since(start).Seconds())
+	states := 0
+	for _, r := range results {
+		states += r.States
+	}
+	if states > 0 {
+		fmt.Printf("%d states explored\n", states)
+	}
 	return results, err
 }
 

@@ -1,5 +1,5 @@
 // Package check runs the proofs over a checkout. A proof is of use only while it speaks of the code that ships and
-// is able to fail, so beside z3 and Lean it runs the Lean model against the product, and puts bugs in a scratch
+// is able to fail, so beside z3, Lean and Spin it runs their models against the product, and puts bugs in a scratch
 // copy to see them caught. It also lists the files that each check depends on, which tells when a result is out of date.
 package check
 
@@ -19,6 +19,8 @@ type Result struct {
 	Failure error
 	// Note says what a check that passed has shown.
 	Note string
+	// States is how many Spin has explored. One result of each model has it.
+	States int
 }
 
 // Under reports whether the result is of the named check or of one beneath it.
@@ -58,6 +60,12 @@ var Suites = []Suite{
 		run:     func(t Tree) ([]Result, error) { return t.theorems(freshReplay) },
 		sources: theoremSources,
 	},
+	{
+		Name: "protocols", Tools: []Tool{spin, gcc}, Slow: true,
+		run:     func(t Tree) ([]Result, error) { return t.protocols(false) },
+		sources: protocolSources,
+	},
+	{Name: "stops", Tools: []Tool{goTool}, Slow: true, run: Tree.stops, sources: stopSources},
 	{Name: "planted", Tools: allTools, Slow: true, run: Tree.planted, sources: plantSources},
 }
 

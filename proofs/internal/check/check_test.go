@@ -85,7 +85,7 @@ func TestSkippedOrUnfinishedFormatFails(t *testing.T) {
 	results := subtests([]byte(`{"Action":"pass","Test":"T/a"}
 {"Action":"skip","Test":"T/b"}
 {"Action":"run","Test":"T/c"}
-`), "")
+`), "correspondence/", "")
 	if bad := failed(results); len(results) != 3 || len(bad) != 2 || bad[0].Check != "correspondence/b" {
 		t.Errorf("got %v", results)
 	}

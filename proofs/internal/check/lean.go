@@ -90,7 +90,7 @@ func (t Tree) theorems(replay []string) ([]Result, error) {
 			_, failure = t.command(leanDir, "lake", "build", "--quiet", "Laws."+name)
 		}
 		if count > 0 || failure != nil {
-			results = append(results, Result{"lean/" + name, failure, fmt.Sprintf("%d theorems", count)})
+			results = append(results, Result{Check: "lean/" + name, Failure: failure, Note: fmt.Sprintf("%d theorems", count)})
 		}
 	}
 	if len(failed(results)) > 0 {

@@ -155,5 +155,5 @@ func (t Tree) mutants() ([]Result, error) {
 		}
 	}
 	note := fmt.Sprintf("of %d changes, %d break a law, %d do not compile and %d mean the same", len(mutants), caught, refused, same)
-	return []Result{{"mutants", errors.Join(missed...), note}}, nil
+	return []Result{{Check: "mutants", Failure: errors.Join(missed...), Note: note}}, nil
 }

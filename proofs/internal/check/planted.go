@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-// shortSuites are what a planted bug meets: the laws, fewer cases, and the theorems with a quicker replay.
+// shortSuites are what a planted bug meets: the laws, fewer cases, the theorems with a quicker replay, the
+// protocols with one proxy, and the stops of the real program.
 var shortSuites = []Suite{
 	{run: Tree.laws, sources: lawSources},
 	{run: func(t Tree) ([]Result, error) { return t.correspondence(committedCases) }, sources: correspondenceSources},
@@ -18,10 +19,16 @@ var shortSuites = []Suite{
 		run:     func(t Tree) ([]Result, error) { return t.theorems(quickReplay) },
 		sources: func(t Tree, _ string) ([]string, error) { return t.allTheoremSources() },
 	},
+	{run: func(t Tree) ([]Result, error) { return t.protocols(true) }, sources: protocolSources},
+	{run: Tree.stops, sources: protocolCode},
 }
 
 func plantSources(t Tree, _ string) ([]string, error) {
-	all := []string{"proofs/internal/check"}
+	all, err := stopSources(t, "")
+	if err != nil {
+		return nil, err
+	}
+	all = append(all, "proofs/internal/check")
 	for _, suite := range shortSuites {
 		sources, err := suite.sources(t, "")
 		if err != nil {
@@ -52,24 +59,26 @@ func (t Tree) planted() ([]Result, error) {
 	}
 	var results []Result
 	for _, p := range plants {
-		results = append(results, Result{"planted/" + p.name, scratch.try(p), "fails " + p.fails + " and no other"})
+		results = append(results, Result{Check: "planted/" + p.name, Failure: scratch.try(p), Note: "fails " + p.fails + " and no other"})
 	}
 	return results, nil
 }
 
 func (t Tree) copyTo(scratch Tree) error {
-	for _, dir := range []string{"internal", "proofs"} {
+	for _, dir := range []string{"cmd", "internal", "proofs"} {
 		if err := os.CopyFS(scratch.path(dir), os.DirFS(t.path(dir))); err != nil {
 			return err
 		}
 	}
-	for _, name := range []string{"go.mod", "go.sum"} {
-		text, err := os.ReadFile(t.path(name))
+	for _, pattern := range []string{"go.mod", "go.sum", "*.go"} {
+		files, err := t.read(pattern)
 		if err != nil {
 			return err
 		}
-		if err := (file{scratch.path(name), text}).write(); err != nil {
-			return err
+		for _, f := range files {
+			if err := (file{scratch.path(filepath.Base(f.path)), f.text}).write(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

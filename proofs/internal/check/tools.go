@@ -24,9 +24,11 @@ var (
 	lean        = Tool{"lean", "--version", installLean}
 	lake        = Tool{"lake", "--version", installLean}
 	leanchecker = Tool{"leanchecker", "", installLean}
+	spin        = Tool{"spin", "-V", "run `apt-get install spin`, or `brew install spin`"}
+	gcc         = Tool{"gcc", "-dumpversion", "run `apt-get install gcc libc6-dev`, since Spin writes its verifier in C"}
 )
 
-var allTools = []Tool{goTool, z3, lean, lake, leanchecker}
+var allTools = []Tool{goTool, z3, lean, lake, leanchecker, spin, gcc}
 
 // AllInstalled says how to install the first tool that any suite would miss.
 func AllInstalled() error { return installed(allTools) }
