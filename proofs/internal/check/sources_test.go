@@ -23,7 +23,7 @@ func smallTree(t *testing.T) Tree {
 		limitsDir + "/a.go":                       "package limits\n",
 		correspondenceDir + "/doc.go":             "package correspondence\n",
 		correspondenceDir + "/a_test.go":          "package correspondence\nimport _ \"example.com/m/internal/direct\"\n",
-		committedFile:                             "",
+		committedDir + "/cuts.jsonl":              "",
 		lawsDir + "/a.go":                         "",
 		smtDir + "/a.go":                          "",
 		"proofs/go.mod":                           "",
@@ -73,7 +73,7 @@ func TestHashesFollowWhatACheckDependsOn(t *testing.T) {
 		"correspondence": {
 			"internal/direct/a.go", "internal/indirect/a.go", "internal/indirect/table.txt",
 			"internal/indirect/a_amd64.s", "internal/indirect/a_arm64.s", "go.mod", "go.sum",
-			correspondenceDir + "/a_test.go", committedFile, modulePath("Model.A"),
+			correspondenceDir + "/a_test.go", committedDir + "/cuts.jsonl", modulePath("Model.A"),
 		},
 		"lean/A":      {modulePath("Laws.A"), modulePath("Model.A"), leanDir + "/lean-toolchain", leanRunner},
 		"lean/replay": {modulePath("AllLaws"), modulePath("Laws.New"), modulePath("Model.A")},
