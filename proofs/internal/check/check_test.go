@@ -32,9 +32,13 @@ func TestMissingToolFailsAndSaysHowToInstallIt(t *testing.T) {
 	t.Setenv("PATH", string(bin))
 	for _, suite := range Suites {
 		_, err := suite.Run(bin)
-		if suite.Name == "lean" || suite.Name == "correspondence" {
+		switch suite.Name {
+		case "lean", "correspondence":
 			wantError(t, err, "lean4=4.33.0")
-		} else {
+		case "protocols":
+			wantError(t, err, "apt-get install spin")
+		case "stops": // it needs Go alone
+		default:
 			wantError(t, err, "apt-get install z3")
 		}
 	}

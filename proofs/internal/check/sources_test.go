@@ -35,6 +35,14 @@ func smallTree(t *testing.T) Tree {
 		"proofs/internal/check/mutants.go":        "",
 		"proofs/internal/check/plants.go":         "",
 		"proofs/internal/check/sources.go":        "",
+		"proofs/internal/check/protocols.go":      "",
+		"proofs/internal/check/stops.go":          "",
+		"internal/archive/a.go":                   "package archive\n",
+		"internal/engine/cut.go":                  "package engine\n",
+		"internal/session/erase/a.go":             "package erase\n",
+		"proofs/spin/a.pml":                       "",
+		commandDir + "/main.go":                   "package main\nimport _ \"example.com/m/internal/direct\"\n",
+		commandDir + "/stops_test.go":             "package main\n",
 		leanRunner:                                "",
 		leanDir + "/lakefile.toml":                "",
 		leanDir + "/lake-manifest.json":           "",
@@ -77,6 +85,8 @@ func TestHashesFollowWhatACheckDependsOn(t *testing.T) {
 		},
 		"lean/A":      {modulePath("Laws.A"), modulePath("Model.A"), leanDir + "/lean-toolchain", leanRunner},
 		"lean/replay": {modulePath("AllLaws"), modulePath("Laws.New"), modulePath("Model.A")},
+		"protocols":   {"proofs/spin/a.pml"},
+		"stops":       {"proofs/spin/a.pml", commandDir + "/main.go", commandDir + "/stops_test.go", "internal/indirect/a.go"},
 		"planted":     {"proofs/internal/check/plants.go", limitsDir + "/a.go", "internal/indirect/a.go", modulePath("Laws.A")},
 	} {
 		for _, path := range paths {
