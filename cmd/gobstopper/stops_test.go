@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -218,15 +219,16 @@ func stopEverywhere(t *testing.T, model string, races map[string]func(*testing.T
 
 func (r race) run(t *testing.T, at stop, kill bool) {
 	victim := startJob(t, r.victim, at)
-	await(t, "the victim stops", func() bool { return victim.log.read("stopped") != "" || victim.isDone() })
+	// How often a step is repeated may depend on timing. Its first time may come in a proxy that outlives the command.
+	await(t, "the victim stops", func() bool { return victim.log.read("stopped") != "" || at.nth > 1 && victim.isDone() })
 	pid, err := strconv.Atoi(victim.log.read("stopped"))
-	if err != nil && at.nth == 1 { // how often a step is repeated may depend on timing
-		t.Fatalf("the victim ended before its stop: %v", victim.err)
-	}
 	if kill && err == nil {
 		process, err := os.FindProcess(pid)
 		must(t, err)
-		must(t, process.Kill())
+		// A stop holds one goroutine, so another may have ended the process.
+		if err := process.Kill(); !errors.Is(err, os.ErrProcessDone) {
+			must(t, err)
+		}
 	}
 	var rivals []*job
 	for _, work := range r.rivals {

@@ -133,7 +133,8 @@ func (t Tree) try(p plant) error {
 		return err
 	}
 	results, err := t.runShort(func(source string) bool {
-		return t.path(source) == buggy.path || t.path(source) == filepath.Dir(buggy.path)
+		matches, _ := filepath.Match(t.path(source), buggy.path) // a source is a valid pattern
+		return matches || t.path(source) == filepath.Dir(buggy.path)
 	})
 	if err := errors.Join(err, clean.write()); err != nil {
 		return fmt.Errorf("the checks did not run with the bug planted: %w", err)

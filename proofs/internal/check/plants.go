@@ -118,7 +118,7 @@ var plants = []plant{
 	{
 		name:   "code-setup-takes-no-lock",
 		source: commandDir, old: `lock\.TryLock\(\)`, new: `lock.TryRLock()`,
-		fails: "stops/route", says: "a part of the plugin",
+		fails: "stops/route", says: "on_claude/overtaken",
 	},
 	{
 		name:   "sorry",
