@@ -66,11 +66,11 @@ func verify(tree check.Tree, register claims.Register, all bool) error {
 	if err != nil {
 		return err
 	}
-	err = runSuites(tree, suites, &register)
+	_, err = runSuites(tree, suites, &register)
 	return errors.Join(err, report(register.Check(tree)))
 }
 
-// renew runs the suites and writes their evidence.
+// renew runs the suites and writes their evidence. If one fails, those before it need not run again.
 func renew(tree check.Tree, register claims.Register, all bool) error {
 	suites, err := choose(tree, register, all)
 	if err != nil {
@@ -86,10 +86,9 @@ func renew(tree check.Tree, register claims.Register, all bool) error {
 	if err != nil {
 		return err
 	}
-	if err := runSuites(tree, suites, &renewed); err != nil {
-		return err
-	}
-	if err := renewed.Write(registerFile); err != nil {
+	passed, err := runSuites(tree, suites, &renewed)
+	renewed.KeepUnproved(register, passed)
+	if err := errors.Join(err, renewed.Write(registerFile)); err != nil {
 		return err
 	}
 	return report(renewed.Check(tree))
@@ -111,7 +110,7 @@ func includes(suites []check.Suite, name string) bool {
 }
 
 // runSuites records each suite's checks in the register. It stops at the first suite that fails.
-func runSuites(tree check.Tree, suites []check.Suite, register *claims.Register) error {
+func runSuites(tree check.Tree, suites []check.Suite, register *claims.Register) (passed []check.Suite, err error) {
 	for _, suite := range check.Suites {
 		if !includes(suites, suite.Name) {
 			fmt.Printf("== %s: not run, since it has passed on these sources with these tools\n", suite.Name)
@@ -119,11 +118,12 @@ func runSuites(tree check.Tree, suites []check.Suite, register *claims.Register)
 		}
 		results, err := runSuite(tree, suite)
 		if err != nil {
-			return err
+			return passed, err
 		}
 		register.Record(suite.Name, results)
+		passed = append(passed, suite)
 	}
-	return register.Accounts()
+	return passed, register.Accounts()
 }
 
 func runSuite(tree check.Tree, suite check.Suite) ([]check.Result, error) {

@@ -153,6 +153,15 @@ func (r Register) Renewed(tree Tree, suites []check.Suite, date string) (Registe
 	return renewed, nil
 }
 
+// KeepUnproved gives each claim whose suites have not all passed the evidence that it had before it was renewed.
+func (r *Register) KeepUnproved(before Register, passed []check.Suite) {
+	for i, c := range r.Claims {
+		if !c.coveredBy(passed) {
+			r.Claims[i].Evidence = before.Claims[i].Evidence
+		}
+	}
+}
+
 func (c Claim) tools(tree Tree) (map[string]check.Identity, error) {
 	tools := map[string]check.Identity{}
 	for _, name := range c.Checks {

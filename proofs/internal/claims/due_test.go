@@ -65,3 +65,16 @@ func TestClaimIsNotRenewedUnlessAllItsSuitesRun(t *testing.T) {
 	}
 	wantError(t, renewed.Check(tree)[0].Failure, "void: lean.go changed since it passed on 2026-01-02")
 }
+
+func TestOnlyTheSuitesThatPassedLeaveEvidence(t *testing.T) {
+	tree, r := proved(t)
+	tree["mutants"]["mutants.go"], tree["planted"]["planted.go"] = "2", "2"
+	renewed, err := r.Renewed(tree, check.Suites, "2026-01-03")
+	if err != nil {
+		t.Fatal(err)
+	}
+	renewed.KeepUnproved(r, check.Suites[:len(check.Suites)-1])
+	results := renewed.Check(tree)
+	wantError(t, results[2].Failure, "<nil>")
+	wantError(t, results[len(results)-1].Failure, "void: planted.go changed since it passed on 2026-01-02")
+}
