@@ -87,7 +87,7 @@ var plants = []plant{
 	},
 	{
 		name:   "model-forget-holds-the-archive",
-		source: spinDir + "/archive.pml", old: `"archive\.Forget", holds == 0, `, new: `$0 if :: skip :: holds++ fi; `,
+		source: spinDir + "/archive.pml", old: `STEP\("archive\.Forget",.*;`, new: `$0 if :: skip :: holds++ fi;`,
 		fails: "protocols/archive/deadlock", says: "waits for ever",
 	},
 	{
