@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -96,6 +97,13 @@ func branchOff(a *agent, back int, prompt string) *agent {
 
 // turn makes one request, which must be answered. If picky is set, the provider refuses any marker that is new to the branch.
 func (tr *tree) turn(a *agent, picky bool, request func()) {
+	if picky { // until a proxy has saved that its cut was answered, another may suspect that cut too
+		stopped, stop := context.WithCancel(tr.t.Context())
+		stop()
+		for _, p := range tr.proxies {
+			p.editor.KeepSaved(stopped)
+		}
+	}
 	before, cuts, refused := a.last(), a.via.Totals().Cuts, false
 	tr.provider.Refuse(func(r standin.Request) *standin.Failure {
 		if !picky || markers(r.History) <= markers(before) {
