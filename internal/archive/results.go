@@ -41,17 +41,17 @@ func hashResults(ctx context.Context, in transcript.Snapshot) ([]outputSpan, err
 		done[original.Item.Span] = true
 	}
 	var places []outputSpan
-	var hasher content.Hasher
+	var reader content.Reader
 	for _, item := range in.Results {
 		if done[item.Span] {
 			continue
 		}
 		done[item.Span] = true
-		hash, err := hasher.Hash(in.Doc, item)
+		output, err := reader.Read(in.Doc, item)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		places = append(places, outputSpan{hash, item.Span})
+		places = append(places, outputSpan{output.Hash(), item.Span})
 	}
 	return places, nil
 }

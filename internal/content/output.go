@@ -54,20 +54,20 @@ func Read(doc transcript.Doc, item *transcript.Item) (Output, error) {
 	return Decode(raw), nil
 }
 
-// Hasher hashes one output after another, and reuses its buffers.
-type Hasher struct{ raw, text []byte }
+// Reader reads one output after another, and reuses its buffers.
+type Reader struct{ raw, text []byte }
 
-// Hash is the hash of what [Read] gives.
-func (h *Hasher) Hash(doc transcript.Doc, item *transcript.Item) ([32]byte, error) {
-	h.raw = slices.Grow(h.raw[:0], int(item.Span.Len))[:item.Span.Len]
-	if err := doc.Fill(h.raw, item.Span.Off); err != nil {
-		return [32]byte{}, err
+// Read gives what [Read] does. The output is valid until the next call.
+func (r *Reader) Read(doc transcript.Doc, item *transcript.Item) (Output, error) {
+	r.raw = slices.Grow(r.raw[:0], int(item.Span.Len))[:item.Span.Len]
+	if err := doc.Fill(r.raw, item.Span.Off); err != nil {
+		return Output{}, err
 	}
-	if whole := (jsonspan.Value{Raw: h.raw}); whole.IsString() {
-		h.text = whole.AppendText(h.text[:0])
-		return Output{Text: h.text}.Hash(), nil
+	if whole := (jsonspan.Value{Raw: r.raw}); whole.IsString() {
+		r.text = whole.AppendText(r.text[:0])
+		return Output{Text: r.text}, nil
 	}
-	return Decode(h.raw).Hash(), nil
+	return Decode(r.raw), nil
 }
 
 // Hash identifies the output, however a format wrote it. For text alone it is the text's SHA-256.

@@ -100,10 +100,13 @@ func (c *Cut) Originals() ([]transcript.Original, error) {
 	t := c.transcript
 	elided := c.Elided()
 	originals := make([]transcript.Original, len(elided))
-	var hasher content.Hasher
+	var reader content.Reader
 	for n, r := range elided {
 		item := &t.Items[r.Item]
-		hash, err := t.outputHashes.of(r.Item, func() ([32]byte, error) { return hasher.Hash(t.Doc, item) })
+		hash, err := t.outputHashes.of(r.Item, func() ([32]byte, error) {
+			output, err := reader.Read(t.Doc, item)
+			return output.Hash(), err
+		})
 		if err != nil {
 			return nil, err
 		}

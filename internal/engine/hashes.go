@@ -51,17 +51,18 @@ func (t *Transcript) BodyHash(result int) ([32]byte, error) {
 	})
 }
 
-// outputHash is the hash of a result's output, which the caller has read. Without a header, that is its body's hash too.
+// outputHash is the hash of a result's output, which the caller has read and found to have no header.
 func (t *Transcript) outputHash(result int, output content.Output) [32]byte {
-	hash, known := t.outputHashes.known[result]
-	if !known {
-		hash = output.Hash()
-		t.outputHashes.set(result, hash)
-	}
-	if !hasHeader(output.Text) {
+	hash, _ := t.outputHashes.of(result, func() ([32]byte, error) { return output.Hash(), nil })
+	return hash
+}
+
+// noteHash remembers the hash of a result's output. Without a header, that is its body's hash too.
+func (t *Transcript) noteHash(result int, hash [32]byte, hasHeader bool) {
+	t.outputHashes.set(result, hash)
+	if !hasHeader {
 		t.bodyHashes.set(result, hash)
 	}
-	return hash
 }
 
 func hasHeader(text []byte) bool { return len(wording.WithoutRunHeader(text)) < len(text) }

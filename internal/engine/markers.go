@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/gobstopper/gobstopper/internal/admit"
-	"github.com/gobstopper/gobstopper/internal/admit/callinput"
-	"github.com/gobstopper/gobstopper/internal/client/wording"
+	"github.com/gobstopper/gobstopper/internal/content"
 	"github.com/gobstopper/gobstopper/internal/engine/outline"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
@@ -46,12 +45,15 @@ type outliner struct {
 	lasting outline.Prompt
 	open    []int
 	gone    []bool
+	reader  content.Reader
 }
 
 // markers writes the markers of a cut of the history's first n items. The outlines together take no
 // more than the planner allowed for them, so a cut saves at least the bytes that were planned. The newest come
 // first to what others do not need, as their names are the likeliest to be used.
 func (o *outliner) markers(n int, elided []int) ([]string, error) {
+	readings, stop := o.t.readBackward(elided)
+	defer stop()
 	prompt, err := o.remaining(n, elided)
 	if err != nil {
 		return nil, err
@@ -62,24 +64,16 @@ func (o *outliner) markers(n int, elided []int) ([]string, error) {
 	}
 	texts := make([]string, len(elided))
 	for k, i := range slices.Backward(elided) {
-		output, err := o.t.Read(i)
-		if err != nil {
-			return nil, err
-		}
-		input, err := o.t.CallInput(o.t.Doc, i)
+		r, err := readings()
 		if err != nil {
 			return nil, err
 		}
 		item := &o.t.Items[i]
-		hash := o.t.outputHash(i, output)
-		result := outline.Result{Text: output.Text, Tool: item.Tool, Failed: item.Failed, Call: callinput.ActivityOf(item.Tool, input)}
-		if item.Reminders > 0 { // they stay as they are
-			result.Text = wording.WithoutReminders(output.Text)
-		}
+		o.t.noteHash(i, r.hash, r.hasHeader)
 		spare += plan.OwnOutline(item)
-		index := prompt.Outline(result, int(min(spare, plan.LongestOutline(item))))
+		index := prompt.Outline(r.Reading, int(min(spare, plan.LongestOutline(item))))
 		spare -= int64(len(index))
-		texts[k] = marker.WithRef(item.Bytes, hash) + index + output.Reminders()
+		texts[k] = marker.WithRef(item.Bytes, r.hash) + index + r.reminders
 	}
 	return texts, nil
 }
@@ -122,7 +116,7 @@ func (o *outliner) show(prompt *outline.Prompt, i int) error {
 	if item := &o.t.Items[i]; o.gone[i] || item.Kind == transcript.Thinking || item.Bytes == 0 {
 		return nil
 	}
-	output, err := o.t.Read(i)
+	output, err := o.t.readWith(&o.reader, i)
 	prompt.Show(output.Text)
 	return err
 }

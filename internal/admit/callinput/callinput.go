@@ -15,7 +15,9 @@ import (
 // Strings yields each string in a call's input, a JSON value, with the key of the innermost member that holds it.
 // It leaves out the members that skip names.
 func Strings(input []byte, skip ...string) iter.Seq2[string, string] {
-	return func(yield func(key, text string) bool) { walk(jsonspan.New(unwrap(input), 0), "", skip, yield) }
+	return func(yield func(key, text string) bool) {
+		walk(jsonspan.New(unwrap(input), 0), "", skip, func(key string, text jsonspan.Value) bool { return yield(key, text.String()) })
+	}
 }
 
 // unwrap returns the JSON object inside a string, which is how arguments often come, or else the input.
@@ -32,7 +34,7 @@ func unwrap(input []byte) []byte {
 	return text
 }
 
-func walk(c *jsonspan.Cursor, key string, skip []string, yield func(key, text string) bool) (more bool) {
+func walk(c *jsonspan.Cursor, key string, skip []string, yield func(key string, text jsonspan.Value) bool) (more bool) {
 	switch c.Peek() {
 	case '{':
 		for member := range c.Members() {
@@ -50,7 +52,7 @@ func walk(c *jsonspan.Cursor, key string, skip []string, yield func(key, text st
 			}
 		}
 	case '"':
-		return yield(key, c.Value().String())
+		return yield(key, c.Value())
 	}
 	return true
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/jsonspan"
 )
 
 // Description is what a call did, as far as its input tells.
@@ -30,7 +32,7 @@ func isReadTool(tool string) bool { return slices.Contains(readTools, strings.To
 // call is the strings in a call's input.
 type call struct {
 	input []byte
-	// fields holds the last string of each member, and first the first of all.
+	// fields holds the last string of each member that [isTelling], and first the first of all.
 	fields map[string]string
 	first  string
 	// commands are those for a shell. isScript is set if the input is a script, which may run several.
@@ -41,16 +43,30 @@ type call struct {
 // command is a shell's command line, and the directory that the call gives it.
 type command struct{ line, dir string }
 
+// isTelling reports whether a member says what a call did. The others, such as the text of an edit, can be long.
+func isTelling(key string) bool {
+	switch key {
+	case "", "cmd", "command", "keystrokes", "workdir", "file_path", "filePath", "notebook_path", "path", "pattern", "query", "url", "description":
+		return true
+	}
+	return false
+}
+
 func readCall(input []byte) call {
 	c := call{input: input, fields: map[string]string{}}
 	var argv []string
-	for key, text := range Strings(input) {
+	walk(jsonspan.New(unwrap(input), 0), "", nil, func(key string, value jsonspan.Value) bool {
+		if !isTelling(key) && c.first != "" {
+			return true
+		}
+		text := value.String()
 		c.fields[key] = text
 		c.first = cmp.Or(c.first, text)
 		if key == "command" {
 			argv = append(argv, text)
 		}
-	}
+		return true
+	})
 	if line := cmp.Or(c.fields["cmd"], lineOf(argv), c.fields["keystrokes"]); line != "" && c.file() == "" {
 		c.commands = []command{{line, c.fields["workdir"]}}
 		return c
@@ -70,6 +86,9 @@ func lineOf(argv []string) string {
 
 // commandsIn finds the commands that a script hands to the shell tool.
 func commandsIn(script string) (commands []command) {
+	if !strings.Contains(script, "cmd") {
+		return nil
+	}
 	for _, at := range scriptCommand.FindAllStringSubmatchIndex(script, -1) {
 		found := command{line: Unescape(script[at[2]+1 : at[3]-1])}
 		before := script[strings.LastIndexByte(script[:at[0]], '{')+1 : at[0]]
@@ -105,8 +124,8 @@ func (c call) describe(tool string) Description {
 		lines = append(lines, command.line)
 	}
 	command := strings.Join(lines, "; ")
-	if patched := patchedFile.FindStringSubmatch(cmp.Or(command, c.first)); patched != nil {
-		return Description{Subject: patched[1]}
+	if patched := firstPatchedFile(cmp.Or(command, c.first)); patched != "" {
+		return Description{Subject: patched}
 	}
 	switch {
 	case file != "" && (c.fields["command"] == "view" || isReadTool(tool)):
@@ -115,6 +134,16 @@ func (c call) describe(tool string) Description {
 		return Description{Subject: command, Reads: printedBy(c.steps())}
 	}
 	return Description{Subject: cmp.Or(c.fields["pattern"], c.fields["query"], c.fields["url"], file, c.fields["description"], c.first)}
+}
+
+func firstPatchedFile(text string) string {
+	if !strings.Contains(text, "*** ") {
+		return ""
+	}
+	if match := patchedFile.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // ScriptTools returns the tools that a script calls.

@@ -12,7 +12,7 @@ import (
 func opening(tool, command, text string, failed bool) string {
 	key := map[bool]string{true: "file_path", false: "command"}[tool == "Read"]
 	input, _ := json.Marshal(map[string]string{key: command})
-	line := new(Prompt).Outline(Result{Text: []byte(text), Tool: tool, Failed: failed, Call: callinput.ActivityOf(tool, input)}, 1000)
+	line := new(Prompt).Outline(Read(Result{Text: []byte(text), Tool: tool, Failed: failed, Call: callinput.ActivityOf(tool, input)}), 1000)
 	for _, label := range []string{pathsLabel, namesLabel} {
 		line, _, _ = strings.Cut(line, label)
 	}
@@ -125,7 +125,7 @@ func TestAFilesTextIsNoErrorButItsReadersComplaintIs(t *testing.T) {
 
 func TestALongErrorLineKeepsItsPoint(t *testing.T) {
 	for _, lead := range []string{strings.Repeat("/a_long_folder", 20) + "/tax.c:3:1:", strings.Repeat("build step ", 25)} {
-		got := new(Prompt).Outline(Result{Text: []byte(lead + " error: no member named total in struct order")}, 120)
+		got := new(Prompt).Outline(Read(Result{Text: []byte(lead + " error: no member named total in struct order")}), 120)
 		if !strings.Contains(got, "error: no member named total in struct order") {
 			t.Errorf("got %s", got)
 		}
@@ -160,8 +160,8 @@ func TestNoJunkIsListed(t *testing.T) {
 
 func TestASecretIsLeftOutWhereverElseItStands(t *testing.T) {
 	p := new(Prompt)
-	got := p.Outline(Result{Text: []byte("error: lantern_42 was refused\nDB_PASSWORD=lantern_42\n")}, 1000)
-	got += p.Outline(Result{Text: []byte("lantern_42 otherName")}, 1000)
+	got := p.Outline(Read(Result{Text: []byte("error: lantern_42 was refused\nDB_PASSWORD=lantern_42\n")}), 1000)
+	got += p.Outline(Read(Result{Text: []byte("lantern_42 otherName")}), 1000)
 	if want := ` | first error "error: *** was refused"; names: DB_PASSWORD | names: otherName`; got != want {
 		t.Errorf("got %s", got)
 	}

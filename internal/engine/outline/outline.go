@@ -64,28 +64,42 @@ func (p *Prompt) Show(text []byte) {
 	}
 }
 
-// Outline returns one line of at most size bytes for an output that leaves the prompt, or "" if it has
-// nothing to tell. What the line names is shown from then on, so no later outline repeats it.
-func (p *Prompt) Outline(r Result, size int) string {
+// Reading is what an outline needs of a result, apart from the prompt. Most of an outline's work is done in making it.
+type Reading struct {
+	result  Result
+	text    []byte
+	secrets [][]byte
+	verdict verdict
+	keyLine quotation
+}
+
+// Read reads a result, whose text must not change while the reading is in use.
+func Read(r Result) Reading {
 	run := content.ReadRun(r.Text)
 	text, secrets := secret.Hide(withLineFeeds(uncoloured(run.Text)), r.Call.ShowsCode)
-	for _, value := range secrets {
+	v := verdictOf(r, run.Outcome, text)
+	return Reading{result: r, text: text, secrets: secrets, verdict: v, keyLine: keyLine(r, v, text)}
+}
+
+// Outline returns one line of at most size bytes for an output that leaves the prompt, or "" if it has
+// nothing to tell. What the line names is shown from then on, so no later outline repeats it.
+func (p *Prompt) Outline(r Reading, size int) string {
+	for _, value := range r.secrets {
 		p.Show(value) // so that no outline lists it, wherever else it stands
 	}
 	l := line{size: size}
-	v := verdictOf(r, run.Outcome, text)
-	if words := v.String(); words != "" {
+	if words := r.verdict.String(); words != "" {
 		l.add(" " + words)
 	}
-	l.addQuote(keyLine(r, v, text), secrets)
+	l.addQuote(r.keyLine, r.secrets)
 	p.Show(l.text)
-	if r.Call.ShowsSecrets { // any word in it may be one
+	if r.result.Call.ShowsSecrets { // any word in it may be one
 		return string(l.text)
 	}
 	before := len(l.text)
-	p.addNames(&l, text)
-	if len(l.text) == before && !l.quotes && v.tests == noTests && !r.Call.ShowsFiles { // rather that than nothing
-		l.addQuote(quotation{label: "starts", line: title(text, true), longest: longestTitle}, secrets)
+	p.addNames(&l, r.text)
+	if len(l.text) == before && !l.quotes && r.verdict.tests == noTests && !r.result.Call.ShowsFiles { // rather that than nothing
+		l.addQuote(quotation{label: "starts", line: title(r.text, true), longest: longestTitle}, r.secrets)
 	}
 	return string(l.text)
 }

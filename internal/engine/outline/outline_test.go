@@ -65,17 +65,17 @@ func TestAnOutlineListsOnlyWhatThePromptWouldLose(t *testing.T) {
 	p.Show([]byte("please fix loadConfig in /home/me/app/config.go"))
 	output := []byte("app/config.go: loadConfig calls rareHelper, oftenUsed, oftenUsed in app/util.go; chunk 5a0a19\n\x1b[31merror: \"</x>\" went\twrong\x1b[0m")
 	want := ` | first error "error: '‹/x>' went wrong"; paths: app/util.go; names: oftenUsed rareHelper`
-	if got := p.Outline(Result{Text: output}, 1000); got != want {
+	if got := p.Outline(Read(Result{Text: output}), 1000); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
-	if got := p.Outline(Result{Text: []byte("rareHelper in app/util.go"), Call: callinput.Activity{ShowsFiles: true}}, 1000); got != "" {
+	if got := p.Outline(Read(Result{Text: []byte("rareHelper in app/util.go"), Call: callinput.Activity{ShowsFiles: true}}), 1000); got != "" {
 		t.Errorf("a second outline repeats the first: %s", got)
 	}
 }
 
 func TestWhatDoesNotFitIsLeftToTheNextOutline(t *testing.T) {
 	p, output := new(Prompt), []byte("firstName secondName")
-	if first, second := p.Outline(Result{Text: output}, 24), p.Outline(Result{Text: output}, 24); first != " | names: firstName" || second != " | names: secondName" {
+	if first, second := p.Outline(Read(Result{Text: output}), 24), p.Outline(Read(Result{Text: output}), 24); first != " | names: firstName" || second != " | names: secondName" {
 		t.Errorf("got %q and %q", first, second)
 	}
 }
@@ -89,12 +89,12 @@ func TestAnOutlineIsOneShortLineOfWholeCharacters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		output := []byte(strings.Join(rapid.SliceOfN(pieces, 0, 60).Draw(t, "output"), ""))
 		failed, size := rapid.Bool().Draw(t, "failed"), rapid.IntRange(0, 300).Draw(t, "size")
-		got := new(Prompt).Outline(Result{Text: output, Failed: failed}, size)
+		got := new(Prompt).Outline(Read(Result{Text: output, Failed: failed}), size)
 		unprintable := strings.ContainsFunc(got, func(r rune) bool { return !unicode.IsPrint(r) || r == '<' })
 		if len(got) > size || !utf8.ValidString(got) || unprintable || strings.Count(got, `"`)%2 != 0 || strings.Count(got, `"`) > 2 {
 			t.Fatalf("the outline is %q", got)
 		}
-		if again := new(Prompt).Outline(Result{Text: output, Failed: failed}, size); again != got {
+		if again := new(Prompt).Outline(Read(Result{Text: output, Failed: failed}), size); again != got {
 			t.Fatalf("%q, then %q", got, again)
 		}
 	})
@@ -117,7 +117,7 @@ func BenchmarkOutline(b *testing.B) {
 			for b.Loop() {
 				p := new(Prompt)
 				for _, output := range outputs {
-					p.Outline(Result{Text: output}, 1000)
+					p.Outline(Read(Result{Text: output}), 1000)
 				}
 			}
 		})

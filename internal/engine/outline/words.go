@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"iter"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -50,25 +51,42 @@ func Identifiers(text []byte) iter.Seq[[]byte] {
 func identifierSpans(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		escaped := isEscaped(text)
-		for i := 0; i < len(text); i++ {
-			first := classes[text[i]]
-			if first == 0 {
-				if text[i] == '\\' {
-					i += escapeLength(text[i+1:], escaped || startsEscape(text, i))
-				}
+		// from is where the last escape ended.
+		for from, i := 0, nextNotable(text, 0); i < len(text); i = nextNotable(text, i) {
+			if text[i] == '\\' {
+				i += 1 + escapeLength(text[i+1:], escaped || startsEscape(text, i))
+				from = i
 				continue
 			}
 			start := i
+			for start > from && classes[text[start-1]] != 0 {
+				start--
+			}
 			inner := uint8(0)
-			for i++; i < len(text) && classes[text[i]] != 0; i++ {
+			for i = start + 1; i < len(text) && classes[text[i]] != 0; i++ {
 				inner |= classes[text[i]]
 			}
-			if i-start >= shortestIdentifier && isIdentifier(first, inner) && !yield(start, i) {
+			if i-start >= shortestIdentifier && isIdentifier(classes[text[start]], inner) && !yield(start, i) {
 				return
 			}
-			i--
 		}
 	}
+}
+
+// notable holds the bytes of which an identifier has at least one, and the backslash.
+var notable = func() (set [256]bool) {
+	for b, class := range classes {
+		set[b] = class&(upper|digit|underscore) != 0 || b == '\\'
+	}
+	return set
+}()
+
+// nextNotable passes over plain words without finding where each ends, which would take most of the time.
+func nextNotable(text []byte, at int) int {
+	for at < len(text) && !notable[text[at]] {
+		at++
+	}
+	return at
 }
 
 // isIdentifier tells a name in code from a plain word or a number, by the class of its first byte and the classes of the rest.
@@ -92,7 +110,9 @@ func escapeLength(after []byte, escaped bool) int {
 	return 0
 }
 
-func isHex(word []byte) bool { return len(bytes.TrimLeft(word, "0123456789abcdefABCDEF")) == 0 }
+func isHex(word []byte) bool {
+	return !slices.ContainsFunc(word, func(b byte) bool { return classes[b] != digit && (b|0x20)-'a' > 'f'-'a' })
+}
 
 // isEscaped reports whether text spells its line ends as \n, as JSON does. There a backslash and the letter after it are no part of a word.
 func isEscaped(text []byte) bool {
@@ -108,7 +128,13 @@ func Paths(text []byte) iter.Seq[[]byte] {
 			if dot < 0 {
 				return
 			}
-			start, end := pathStart(text, from, from+dot), pathEnd(text, from+dot, escaped)
+			dot += from
+			end := pathEnd(text, dot, escaped)
+			if end == dot+1 { // a full stop
+				from = end
+				continue
+			}
+			start := pathStart(text, from, dot)
 			afterEscape := start > 0 && text[start-1] == '\\' && (escaped || startsEscape(text, start-1))
 			if afterEscape {
 				start++
@@ -116,25 +142,37 @@ func Paths(text []byte) iter.Seq[[]byte] {
 			for !escaped && start > from+1 && text[start-1] == '\\' {
 				start = pathStart(text, from, start-1)
 			}
-			if path := bytes.TrimRight(text[start:end], ".-"); isPath(path) && !yield(path) {
+			from = end
+			for end > start && (text[end-1] == '.' || text[end-1] == '-') {
+				end--
+			}
+			if path := text[start:end]; isPath(path) && !yield(path) {
 				return
 			}
-			from = end
 		}
 	}
 }
 
-func inPath(r rune) bool {
-	if r < utf8.RuneSelf {
-		return classes[r] != 0 || r == '/' || r == '.' || r == '-' || r == '@' || r == '~'
+// plainInPath holds the ASCII characters of a path.
+var plainInPath = func() (set [256]bool) {
+	for b, class := range classes {
+		set[b] = class != 0 || strings.IndexByte("/.-@~", byte(b)) >= 0
 	}
-	return unicode.IsLetter(r) || unicode.IsMark(r)
+	return set
+}()
+
+func isForeignLetter(r rune) bool {
+	return r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r))
 }
 
 func pathStart(text []byte, from, at int) int {
 	for at > from {
+		if plainInPath[text[at-1]] {
+			at--
+			continue
+		}
 		r, n := utf8.DecodeLastRune(text[from:at])
-		if !inPath(r) {
+		if !isForeignLetter(r) {
 			break
 		}
 		at -= n
@@ -144,8 +182,12 @@ func pathStart(text []byte, from, at int) int {
 
 func pathEnd(text []byte, at int, escaped bool) int {
 	for at < len(text) {
+		if plainInPath[text[at]] || text[at] == '\\' && !escaped {
+			at++
+			continue
+		}
 		r, n := utf8.DecodeRune(text[at:])
-		if !inPath(r) && (escaped || r != '\\') {
+		if !isForeignLetter(r) {
 			break
 		}
 		at += n

@@ -36,15 +36,23 @@ func mayBeName(token []byte) bool {
 			return true
 		}
 	}
-	return endings[endingOf(last)]
+	return endings[endingOf(token)]
 }
 
-func endingOf(last uint32) uint32 { return last>>6&(31<<10) | last>>3&(31<<5) | last&31 }
+// endingOf packs a word's last three letters, of either case, into 15 bits.
+func endingOf(word []byte) (ending uint16) {
+	for _, b := range word[max(len(word)-3, 0):] {
+		ending = nextEnding(ending, b)
+	}
+	return ending
+}
 
+func nextEnding(ending uint16, b byte) uint16 { return ending<<5 | uint16(b&31) }
+
+// endings holds those of the words that a secret's name has in it.
 var endings = func() (set [1 << 15]bool) {
-	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames, passwordWords) {
-		end := word[len(word)-3:]
-		set[endingOf(uint32(end[0])<<16|uint32(end[1])<<8|uint32(end[2]))] = true
+	for _, word := range slices.Concat(passwordParts, passwordEnds, secretEnds, secretNames, passwordWords) {
+		set[endingOf([]byte(word))] = true
 	}
 	return set
 }()

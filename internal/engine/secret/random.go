@@ -30,7 +30,7 @@ func randomPart(token []byte) (from int, found bool) {
 }
 
 func isKey(part []byte) bool {
-	if slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return bytes.HasPrefix(part, []byte(prefix)) }) {
+	if slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return part[0] == prefix[0] && bytes.HasPrefix(part, []byte(prefix)) }) {
 		return bytes.ContainsAny(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") || len(part) > 2*shortestKey
 	}
 	for word := range bytes.FieldsFuncSeq(part, func(r rune) bool { return r == '_' || r == '-' }) {

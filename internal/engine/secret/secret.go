@@ -47,6 +47,9 @@ type scanner struct {
 // be empty, and where to go on.
 func (s *scanner) find(at int) (start, end, next int) {
 	text := s.text
+	if at >= s.alertUntil {
+		at = skipHarmless(text, at)
+	}
 	for ; at < len(text) && !inToken[text[at]]; at++ {
 		if text[at] == '@' {
 			return passwordBefore(text, at), at, at + 1

@@ -189,7 +189,7 @@ func hookPayload(t *testing.T, data []byte) bool {
 
 func toolOutput(t *testing.T, data []byte) bool {
 	for _, size := range []int{0, 70, 1000} {
-		line := new(outline.Prompt).Outline(outline.Result{Text: data, Failed: size == 70}, size)
+		line := new(outline.Prompt).Outline(outline.Read(outline.Result{Text: data, Failed: size == 70}), size)
 		if len(line) > size || !utf8.ValidString(line) || strings.ContainsAny(line, "\n<") {
 			t.Errorf("the outline is %q", line)
 		}
