@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -54,17 +55,35 @@ func readUpTo(r io.Reader, size, limit int64) ([]byte, error) {
 	return buffer.Bytes(), err
 }
 
-// decode returns a body without its content encoding. One that expands far more than usual is measured before it
-// is given any more room, so that one with no end costs little.
-func decode(encoding string, body []byte) ([]byte, error) {
+// decode returns a body without its content encoding, and the share of the budget that this takes.
+// One that expands far more than usual is measured before it is given any more room, so that one with no end costs little.
+func (b budget) decode(ctx context.Context, encoding string, body []byte) ([]byte, *share, error) {
 	if encoding == "" {
-		return body, nil
+		return body, new(share), nil
 	}
-	const usualRatio, roomOnTrust = 4, 16 << 20
-	plain, err := decodeUpTo(encoding, body, usualRatio*int64(len(body)), roomOnTrust)
-	if err != nil || len(plain) < roomOnTrust {
-		return plain, err
+	const usualRatio, ratioOnTrust = 4, 16
+	onTrust := min(max(ratioOnTrust*int64(len(body)), 1<<20), 16<<20)
+	held, err := b.take(ctx, onTrust)
+	if err != nil {
+		return nil, nil, err
 	}
+	plain, err := decodeUpTo(encoding, body, usualRatio*int64(len(body)), onTrust)
+	if err == nil && int64(len(plain)) == onTrust {
+		held.giveBack()
+		if held, err = b.take(ctx, budgetBytes); err != nil {
+			return nil, nil, err
+		}
+		plain, err = decodeMeasured(encoding, body)
+	}
+	if err != nil {
+		held.giveBack()
+		return nil, nil, err
+	}
+	held.shrink(int64(len(plain)))
+	return plain, held, nil
+}
+
+func decodeMeasured(encoding string, body []byte) ([]byte, error) {
 	r, _ := decoder(encoding, bytes.NewReader(body)) // it has just been opened once
 	size, err := io.Copy(io.Discard, io.LimitReader(r, limits.MaxLineBytes+1))
 	switch {
@@ -90,15 +109,13 @@ var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
 	return encoder
 })
 
-// encode gives an edited body the content encoding that it came in.
-func encode(encoding string, plain []byte) ([]byte, error) {
+// encode gives an edited body the content encoding that it came in, which [decoder] knew.
+func encode(encoding string, plain []byte) []byte {
 	var out bytes.Buffer
 	var w io.WriteCloser
 	switch encoding {
-	case "":
-		return plain, nil
 	case "zstd":
-		return zstdEncoder().EncodeAll(plain, nil), nil
+		return zstdEncoder().EncodeAll(plain, nil)
 	case "gzip":
 		w = gzip.NewWriter(&out)
 	case "deflate":
@@ -106,11 +123,11 @@ func encode(encoding string, plain []byte) ([]byte, error) {
 	case "br":
 		w = brotli.NewWriterLevel(&out, brotli.BestSpeed)
 	default:
-		return nil, errEncoding
+		return plain
 	}
-	_, err := w.Write(plain)
-	err = errors.Join(err, w.Close())
-	return out.Bytes(), err
+	_, _ = w.Write(plain) // a buffer takes everything
+	_ = w.Close()
+	return out.Bytes()
 }
 
 // send makes one round trip with this body. The body is let go of once it has been sent, so that a long answer does not hold it.

@@ -65,7 +65,7 @@ func TestEveryFormatIsCutInEveryEncoding(t *testing.T) {
 				p, steps := w.start(), work.Steps
 				for n := 50; n <= len(steps); n++ {
 					work.Steps = steps[:n]
-					p.post(paths[format.Name()], sure(encode(encoding, format.Bytes(t, work))), "Content-Encoding", encoding)
+					p.post(paths[format.Name()], encode(encoding, format.Bytes(t, work)), "Content-Encoding", encoding)
 				}
 				sent := w.provider.Turns()
 				equal(t, "accepted requests", len(sent), len(steps)-49)

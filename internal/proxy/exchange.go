@@ -3,6 +3,7 @@ package proxy
 import (
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/gobstopper/gobstopper/internal/config"
 	"github.com/gobstopper/gobstopper/internal/engine"
@@ -29,6 +30,10 @@ type exchange struct {
 	receipt live.Receipt
 	// longCache is set if the request asks for the longer-lived cache.
 	longCache bool
+	// client controls the connection that the request came on.
+	client *http.ResponseController
+	// held is the body's share of the proxy's memory, for as long as another try may need the body.
+	held *share
 }
 
 // RoundTrip implements [http.RoundTripper].
@@ -42,7 +47,7 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 	if !limits.LineFits(r.ContentLength) {
 		return x.forwardTooLarge(r)
 	}
-	body, err := readUpTo(r.Body, r.ContentLength, limits.MaxLineBytes+1)
+	body, err := x.readBody(r)
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +61,47 @@ func (x *exchange) RoundTrip(r *http.Request) (*http.Response, error) {
 	return x.relayEdited(body)
 }
 
+// readBody waits for room, and reads the body or, if that has no stated length, one byte more than the limit.
+func (x *exchange) readBody(r *http.Request) ([]byte, error) {
+	budgets := x.proxy.budgets
+	switch {
+	case r.ContentLength > largestUsual:
+		return x.readWithin(budgets.large, r, r.ContentLength)
+	case r.ContentLength >= 0:
+		return x.readWithin(budgets.usual, r, r.ContentLength)
+	}
+	head, err := x.readWithin(budgets.usual, r, largestUsual)
+	if err != nil || len(head) < largestUsual {
+		return head, err
+	}
+	x.held.giveBack()
+	r.Body = unread(head, r.Body)
+	return x.readWithin(budgets.large, r, limits.MaxLineBytes+1)
+}
+
+// sendingTime is how long a client has to send its body. One that was suspended meanwhile must not keep others waiting.
+const sendingTime = time.Minute
+
+// readWithin takes a share of a budget, and then reads at most so many bytes of the body.
+func (x *exchange) readWithin(b budget, r *http.Request, most int64) ([]byte, error) {
+	held, err := b.take(r.Context(), most)
+	if err != nil {
+		return nil, err
+	}
+	x.held = held
+	_ = x.client.SetReadDeadline(time.Now().Add(sendingTime)) // every server of net/http can
+	body, err := readUpTo(r.Body, r.ContentLength, most)
+	if err != nil {
+		return nil, err
+	}
+	held.shrink(int64(len(body)))
+	return body, x.client.SetReadDeadline(time.Time{})
+}
+
 func (x *exchange) forwardTooLarge(r *http.Request) (*http.Response, error) {
 	x.noticeUnchanged(wire.ErrTooLarge)
 	x.request = r
+	defer x.held.giveBack()
 	return x.chargeUnread(x.proxy.transport.RoundTrip(r))
 }
 
@@ -68,13 +111,15 @@ func (x *exchange) noticeUnchanged(why error) {
 
 // relayEdited sends the request with its edits, and has the answer recorded once it has passed through.
 func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
-	t, err := x.load(body)
+	edited, err := x.rewrite(body, transcript.NotRejected)
 	if err != nil {
-		x.noticeUnchanged(err)
+		defer x.held.giveBack()
+		if x.request.Context().Err() == nil {
+			x.noticeUnchanged(err)
+		}
 		return x.chargeUnread(send(x.proxy.transport, x.request, body))
 	}
-	x.open(t)
-	response, err := x.sendWithRetries(body, x.edit(t, transcript.NotRejected))
+	response, err := x.sendWithRetries(body, edited)
 	if err != nil || response.StatusCode != http.StatusOK || x.route.Purpose == transcript.TokenCount {
 		x.conversation.Close()
 		return response, err
@@ -90,13 +135,31 @@ func (x *exchange) relayEdited(body []byte) (*http.Response, error) {
 	return response, nil
 }
 
-// load indexes the request's body.
-func (x *exchange) load(body []byte) (_ *engine.Transcript, err error) {
-	defer live.CatchFault(&err)
-	plain, err := decode(encodingOf(x.request.Header), body)
+// rewrite returns what to send for the request's body, in its content encoding. Unless it fails, the conversation is then open.
+func (x *exchange) rewrite(body []byte, rejected transcript.Rejection) (live.Edited, error) {
+	encoding := encodingOf(x.request.Header)
+	plain, held, err := x.proxy.budgets.decoded.decode(x.request.Context(), encoding, body)
 	if err != nil {
-		return nil, err
+		return live.Edited{}, err
 	}
+	defer held.giveBack()
+	t, err := x.load(plain)
+	if err != nil {
+		return live.Edited{}, err
+	}
+	if x.conversation == nil {
+		x.open(t)
+	}
+	edited := x.edit(t, rejected)
+	if edited.Body != nil {
+		edited.Body = encode(encoding, edited.Body)
+	}
+	return edited, nil
+}
+
+// load indexes the request's body.
+func (x *exchange) load(plain []byte) (_ *engine.Transcript, err error) {
+	defer live.CatchFault(&err)
 	t, err := engine.Load(x.route.Dialect, transcript.FromBytes(plain), transcript.Options{})
 	if err != nil {
 		return nil, err
@@ -136,13 +199,9 @@ func (x *exchange) send(body []byte, edited live.Edited) (*http.Response, error)
 	if edited.Body == nil {
 		return send(x.proxy.transport, r, body)
 	}
-	encoded, err := encode(encodingOf(r.Header), edited.Body)
-	if err != nil {
-		return nil, err
-	}
 	if edited.CacheEdit {
 		r = r.Clone(r.Context())
 		x.route.Dialect.AddCacheEditHeader(r.Header)
 	}
-	return send(x.proxy.transport, r, encoded)
+	return send(x.proxy.transport, r, edited.Body)
 }

@@ -50,7 +50,7 @@ func TestARequestIsCutUpToTheLimitAndForwardedPastIt(t *testing.T) {
 	for _, encoding := range []string{"", "zstd"} {
 		for _, body := range [][]byte{past, past[:limits.MaxLineBytes]} {
 			fits, notices := len(body) == limits.MaxLineBytes, p.Totals().Notices
-			sent := sure(encode(encoding, body))
+			sent := encode(encoding, body)
 			got := p.post("/v1/messages", sent, "Content-Encoding", encoding)
 			equal(t, "status", got.status, 200)
 			equal(t, fmt.Sprint(len(body), " bytes were edited"), string(got.body) != sum(bytes.NewReader(sent)), fits)
@@ -71,10 +71,10 @@ func TestABodyThatExpandsWithoutEndCostsLittleAndFailsNoTurn(t *testing.T) {
 		t.Skip("it decompresses 256 MiB several times")
 	}
 	for _, encoding := range []string{"gzip", "zstd"} {
-		bomb := bytes.Repeat(sure(encode(encoding, make([]byte, 4<<20))), 4096)
+		bomb := bytes.Repeat(encode(encoding, make([]byte, 4<<20)), 4096)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		_, err := decode(encoding, bomb)
+		_, _, err := newBudget().decode(t.Context(), encoding, bomb)
 		runtime.ReadMemStats(&after)
 		if allocated := (after.TotalAlloc - before.TotalAlloc) >> 20; !errors.Is(err, wire.ErrTooLarge) || allocated > 64 {
 			t.Errorf("%s: %v, after allocating %d MiB", encoding, err, allocated)

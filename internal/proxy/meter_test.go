@@ -56,7 +56,7 @@ func TestUsageIsFoundInEveryKindOfAnswer(t *testing.T) {
 	for name, c := range cases {
 		for _, encoding := range []string{"", "gzip", "deflate", "br", "zstd"} {
 			var got []transcript.Answer
-			sent := sure(encode(encoding, []byte(c.answer)))
+			sent := encode(encoding, []byte(c.answer))
 			body := meter(io.NopCloser(iotest.OneByteReader(bytes.NewReader(sent))), dialects[strings.Split(name, ",")[0]], encoding, func() {}, func(u *answerReader) {
 				u.Began = false
 				got = append(got, u.Answer)
@@ -89,7 +89,7 @@ func FuzzUsage(f *testing.F) {
 			`{"error":{"code":"context_length_exceeded"},"usage":{"prompt_tokens":-3,"prompt_tokens_details":{"cached_tokens":9e99}}}`,
 			`{"usage":{"prompt_tokens":3,"prompt_tokens_details":{"cached_tokens":5}}}`,
 		} {
-			f.Add(uint8(n), sure(encode(encoding, []byte(answer))))
+			f.Add(uint8(n), encode(encoding, []byte(answer)))
 		}
 	}
 	f.Fuzz(func(t *testing.T, n uint8, answer []byte) {

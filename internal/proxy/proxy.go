@@ -67,6 +67,7 @@ type Proxy struct {
 	started   time.Time
 	transport *http.Transport
 	editor    *live.Editor
+	budgets   budgets
 
 	requests, notices atomic.Int64
 
@@ -83,7 +84,7 @@ func New(options Options) *Proxy {
 	if options.Leases == nil {
 		options.Leases = http.NotFoundHandler()
 	}
-	p := &Proxy{options: options, started: options.Now(), noticed: map[string]time.Time{}}
+	p := &Proxy{options: options, started: options.Now(), budgets: newBudgets(), noticed: map[string]time.Time{}}
 	p.transport = newTransport(p.notice)
 	p.editor = live.NewEditor(live.Options{
 		Store: options.Archive, Shadow: options.Shadow,

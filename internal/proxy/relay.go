@@ -41,7 +41,9 @@ func (p *Proxy) relay(w http.ResponseWriter, r *http.Request) {
 		ErrorHandler:  p.unreachable,
 	}
 	if route.Dialect != nil {
-		relay.Transport = &exchange{proxy: p, route: route, caller: from, settings: settings}
+		x := &exchange{proxy: p, route: route, caller: from, settings: settings, client: http.NewResponseController(w), held: new(share)}
+		defer func() { x.held.giveBack() }()
+		relay.Transport = x
 	}
 	w.Header()["Content-Type"] = nil // so that none is made up for an answer that has none
 	serveBothWays(&relay, w, r)

@@ -26,13 +26,15 @@ func (x *exchange) sendWithRetries(body []byte, edited live.Edited) (*http.Respo
 		return nil, err
 	}
 	response := first.response
-	if first.rejected == transcript.NotRejected {
-		if x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
-			retry := func(rejected transcript.Rejection) (*http.Response, error) {
-				return x.retry(body, try{rejected: rejected, untried: first.untried})
-			}
-			response.Body = retryInStream(response.Body, x.route.Dialect, retry, x.chargeRefused)
+	if first.rejected == transcript.NotRejected && x.route.Purpose != transcript.TokenCount && isPlainStream(response) {
+		retry := func(rejected transcript.Rejection) (*http.Response, error) {
+			return x.retry(body, try{rejected: rejected, untried: first.untried})
 		}
+		response.Body = retryInStream(response.Body, x.route.Dialect, streamRetry{try: retry, replaced: x.chargeRefused, tooLate: x.held.giveBack})
+		return response, nil
+	}
+	defer x.held.giveBack()
+	if first.rejected == transcript.NotRejected {
 		return response, nil
 	}
 	better, err := x.retry(body, first)
@@ -91,10 +93,9 @@ func (x *exchange) retry(body []byte, refused try) (*http.Response, error) {
 
 // tryAgain edits the request for a rejection and sends it, unless no edit answers the rejection.
 func (x *exchange) tryAgain(body []byte, rejected transcript.Rejection) (try, error) {
-	t, _ := x.load(body) // it has been loaded before
-	edited := x.edit(t, rejected)
-	if !edited.Mended {
-		return try{}, nil
+	edited, err := x.rewrite(body, rejected) // it has been read before, so only the client's hanging up can fail this
+	if err != nil || !edited.Mended {
+		return try{}, err
 	}
 	x.conversation.Logf("%s", rejectionTexts[rejected])
 	return x.try(body, edited)

@@ -21,14 +21,28 @@ type retryingStream struct {
 	// ready has been looked at and not yet passed on, and err is what ended the stream meanwhile.
 	ready []byte
 	err   error
-	// retry makes the second try, if an edit allows one. It holds the request, and is nil once it is too late for that.
-	retry func(transcript.Rejection) (*http.Response, error)
-	// replaced is given the failure whose place another try has taken.
-	replaced func(failure []byte)
+	// retry holds the request, and is nil once it is too late for another try.
+	retry *streamRetry
 }
 
-func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry func(transcript.Rejection) (*http.Response, error), replaced func([]byte)) io.ReadCloser {
-	return &retryingStream{Closer: body, dialect: dialect, events: sse.NewReader(body, longestEvent), retry: retry, replaced: replaced}
+// streamRetry is how a stream gets its second try.
+type streamRetry struct {
+	// try makes it, if an edit allows one.
+	try func(transcript.Rejection) (*http.Response, error)
+	// replaced is given the failure whose place another try has taken.
+	replaced func(failure []byte)
+	// tooLate is told once there can be no other try.
+	tooLate func()
+}
+
+func retryInStream(body io.ReadCloser, dialect wire.Dialect, retry streamRetry) io.ReadCloser {
+	return &retryingStream{Closer: body, dialect: dialect, events: sse.NewReader(body, longestEvent), retry: &retry}
+}
+
+func (s *retryingStream) dropRetry() {
+	tooLate := s.retry.tooLate
+	s.retry = nil
+	tooLate()
 }
 
 // isPlainStream reports whether an answer has neither an encoding nor a length, so that another can continue it.
@@ -56,7 +70,7 @@ func (s *retryingStream) lookAtNext() {
 	piece, whole := s.next()
 	s.ready = piece.Raw
 	if !whole {
-		s.retry = nil
+		s.dropRetry()
 		return
 	}
 	if piece.Data == nil {
@@ -67,7 +81,7 @@ func (s *retryingStream) lookAtNext() {
 		s.replace(piece.Data)
 	}
 	if stage != wire.Waiting {
-		s.retry = nil
+		s.dropRetry()
 	}
 }
 
@@ -91,7 +105,7 @@ func (s *retryingStream) replace(failure []byte) {
 	if rejected == transcript.NotRejected {
 		return
 	}
-	second, _ := s.retry(rejected) // the provider's own words say more than an error of ours
+	second, _ := s.retry.try(rejected) // the provider's own words say more than an error of ours
 	if second == nil {
 		return
 	}
@@ -99,7 +113,7 @@ func (s *retryingStream) replace(failure []byte) {
 		second.Body.Close()
 		return
 	}
-	s.replaced(failure)
+	s.retry.replaced(failure)
 	_ = s.Close() // nothing more is wanted of it
 	s.Closer = second.Body
 	s.ready = nil

@@ -75,9 +75,9 @@ func TestOnlyARefusalBeforeAnyOutputIsReplaced(t *testing.T) {
 		created + other + failedTooLong:  created + other + failedTooLong,
 		"{}\n" + failedTooLong:           "{}\n" + failedTooLong,
 	} {
-		body := retryInStream(io.NopCloser(strings.NewReader(stream)), responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) {
+		body := retryInStream(io.NopCloser(strings.NewReader(stream)), responses.Dialect{}, retryWith(func(transcript.Rejection) (*http.Response, error) {
 			return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("second"))}, nil
-		}, func([]byte) {})
+		}))
 		equal(t, "the stream", string(sure(io.ReadAll(body))), want)
 	}
 }
@@ -89,9 +89,13 @@ func FuzzStreamRetry(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		tries := 0
 		body := io.NopCloser(io.MultiReader(bytes.NewReader(stream), iotest.ErrReader(io.ErrUnexpectedEOF)))
-		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, func(transcript.Rejection) (*http.Response, error) { tries++; return nil, nil }, nil))
+		got, err := io.ReadAll(retryInStream(body, responses.Dialect{}, retryWith(func(transcript.Rejection) (*http.Response, error) { tries++; return nil, nil })))
 		if !bytes.Equal(got, stream) || !errors.Is(err, io.ErrUnexpectedEOF) || tries > 1 {
 			t.Errorf("got %q and %v, after %d tries", got, err, tries)
 		}
 	})
+}
+
+func retryWith(try func(transcript.Rejection) (*http.Response, error)) streamRetry {
+	return streamRetry{try: try, replaced: func([]byte) {}, tooLate: func() {}}
 }

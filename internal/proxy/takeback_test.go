@@ -155,13 +155,13 @@ func TestARefusalInsideAStreamIsTakenBackInEveryAPI(t *testing.T) {
 				}
 				w.Header().Set("Content-Encoding", encoding)
 				_ = http.NewResponseController(w).Flush()
-				sure(w.Write(sure(encode(encoding, []byte(event+"\n\n")))))
+				sure(w.Write(encode(encoding, []byte(event+"\n\n"))))
 			})
 			work, failed := sample.Work(7, 60), 0
 			for _, steps := range [][]sample.Step{work.Steps[:50], work.Steps[:50], work.Steps} {
 				work.Steps = steps
 				got := p.post(paths[format.Name()], format.Bytes(t, work))
-				failed += strings.Count(string(sure(decode(encoding, got.body))), "invalid_request_error")
+				failed += strings.Count(string(sure(decodeMeasured(encoding, got.body))), "invalid_request_error")
 			}
 			equal(t, fmt.Sprintf("failures that reach the client of %s in %q", format.Name(), encoding), failed, failures)
 			contains(t, p.logged(), "An edit was taken back")
