@@ -13,6 +13,8 @@ import (
 type Draft struct {
 	*os.File
 	path string
+	// isUnnamed is set if it has no temporary name either, so that nothing is left of it if its process is killed.
+	isUnnamed bool
 }
 
 // NewDraft starts the file that will be at path, whose folder must exist.
@@ -20,34 +22,26 @@ func NewDraft(path string) (*Draft, error) {
 	if _, err := os.Lstat(path); err == nil {
 		return nil, existsError(path)
 	}
+	if file := createUnnamed(filepath.Dir(path)); file != nil {
+		removeAbandoned(filepath.Dir(path))
+		return &Draft{File: file, path: path, isUnnamed: true}, nil
+	}
 	return draftFor(path)
 }
 
-const draftNames = ".gobstopper-*.tmp"
-
-// IsDraft reports whether a file has the name of a draft, such as one that a killed process has left.
-func IsDraft(name string) bool {
-	matches, _ := filepath.Match(draftNames, name) // the pattern is valid
-	return matches
-}
-
+// draftFor starts a draft that has a temporary name.
 func draftFor(path string) (*Draft, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), draftNames)
+	removeAbandoned(filepath.Dir(path))
+	file, err := os.CreateTemp(filepath.Dir(path), draftNames())
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, fmt.Errorf("can't write %s: %w", path, pathErr.Err)
 	}
-	return &Draft{file, path}, err
+	return &Draft{File: file, path: path}, err
 }
 
 // Commit makes the draft durable and gives it its name, unless something has taken that name meanwhile.
 func (d *Draft) Commit() error {
-	if err := d.finish(); err != nil {
-		return err
-	}
-	err := os.Link(d.Name(), d.path)
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		err = d.rename()
-	}
+	err := d.link()
 	if errors.Is(err, fs.ErrExist) {
 		return existsError(d.path)
 	}
@@ -59,6 +53,23 @@ func (d *Draft) Commit() error {
 		_ = dir.Close()
 	}
 	return nil
+}
+
+func (d *Draft) link() error {
+	if d.isUnnamed {
+		if err := d.Sync(); err != nil {
+			return err
+		}
+		return linkUnnamed(d.File, d.path)
+	}
+	if err := d.finish(); err != nil {
+		return err
+	}
+	err := os.Link(d.Name(), d.path)
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return d.rename()
+	}
+	return err
 }
 
 // finish makes the draft's content durable, and closes it.
@@ -79,7 +90,9 @@ func (d *Draft) rename() error {
 // Discard removes the draft. Defer it: it leaves a committed file in place.
 func (d *Draft) Discard() {
 	_ = d.Close()
-	_ = os.Remove(d.Name())
+	if !d.isUnnamed {
+		_ = os.Remove(d.Name())
+	}
 }
 
 type existsError string

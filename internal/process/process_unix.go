@@ -12,6 +12,9 @@ import (
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+// IsRunning reports whether there is a process with this id, of any user.
+func IsRunning(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+
 // AwaitExit returns once the process with this id has ended, or ctx is done.
 func AwaitExit(ctx context.Context, pid int) {
 	const interval = 200 * time.Millisecond

@@ -2,6 +2,7 @@ package process
 
 import (
 	"context"
+	"errors"
 	"os"
 	"syscall"
 
@@ -10,6 +11,17 @@ import (
 
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
+
+// IsRunning reports whether there is a process with this id, of any user.
+func IsRunning(pid int) bool {
+	handle, err := windows.OpenProcess(windows.SYNCHRONIZE, false, uint32(pid))
+	if err != nil {
+		return errors.Is(err, windows.ERROR_ACCESS_DENIED)
+	}
+	defer func() { _ = windows.CloseHandle(handle) }() // it was only looked at
+	state, _ := windows.WaitForSingleObject(handle, 0)
+	return state != windows.WAIT_OBJECT_0
 }
 
 // AwaitExit returns once the process with this id has ended, or ctx is done.
