@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -243,5 +244,19 @@ func TestNoCommandIsGivenForACopyThatClaudeWouldNotOpen(t *testing.T) {
 	}
 	if made := must(compact(t, s, discard, filepath.Join(dir, "copy.jsonl"))); !slices.Contains(made.Resume, made.Path) {
 		t.Errorf("%+v", made)
+	}
+}
+
+func TestACompressedFilePastTheLimitIsRefusedBeforeItIsUnpacked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it decompresses 4 GiB")
+	}
+	frame := must(zstd.NewWriter(nil)).EncodeAll(make([]byte, 8<<20), nil)
+	for frames, want := range map[int]error{9: nil, 513: errTooLarge} {
+		written := &limitedWriter{to: io.Discard}
+		err := decompress(transcript.FromBytes(bytes.Repeat(frame, frames)), written)
+		if !errors.Is(err, want) || written.size > 72<<20 || err == nil && written.size != 72<<20 {
+			t.Errorf("%d frames: %v, after writing %d MiB", frames, err, written.size>>20)
+		}
 	}
 }

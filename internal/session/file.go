@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/zstd"
-
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -61,26 +59,6 @@ func cause(err error) error {
 		return pathErr.Err
 	}
 	return err
-}
-
-// unpack decompresses the source into a temporary file, since spans are read again and again.
-func (f *file) unpack() error {
-	decoder, err := zstd.NewReader(f.doc.Reader(), zstd.WithDecoderMaxWindow(limits.MaxLineBytes))
-	if err != nil {
-		return err
-	}
-	defer decoder.Close()
-	f.doc, err = f.spool(func(w io.Writer) error {
-		_, err := io.Copy(w, decoder)
-		return err
-	})
-	if errors.Is(err, errTooLarge) {
-		return fmt.Errorf("decompressed, it is %w", err)
-	}
-	if err != nil {
-		return fmt.Errorf("can't decompress it: %w", err)
-	}
-	return nil
 }
 
 // spool keeps what write writes in a temporary file, until f is closed.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/format/devin"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -40,10 +41,13 @@ func (s *Session) load(h Homes, options transcript.Options) error {
 	}
 	s.files = append(s.files, f)
 	s.client = c
-	s.Transcript, err = engine.Load(c.format(), f.doc, options)
+	count := progress.Begin(f.doc.Size, progress.Bytes)
+	s.Transcript, err = engine.Load(c.format(), transcript.Doc{ReaderAt: count.Counting(f.doc), Size: f.doc.Size}, options)
+	count.End()
 	if err != nil {
 		return err
 	}
+	s.Doc = f.doc
 	s.Findings = append(s.Findings, f.findings...)
 	if s.Meta.Base == nil {
 		return nil

@@ -29,7 +29,7 @@ func (Format) Recognises(doc transcript.Doc) (bool, error) {
 }
 
 // Index implements [transcript.Format].
-func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript.Index, error) {
+func (f Format) Index(doc transcript.Doc, options transcript.Options) (*transcript.Index, error) {
 	index := new(transcript.Index)
 	s := &scanner{
 		index:   index,
@@ -37,6 +37,10 @@ func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript
 		lines:   jsonl.NewScanner(doc),
 		history: newHistory(),
 		encoder: newEncoder(index),
+		checkLive: func() error {
+			_, err := f.Index(doc, transcript.Options{Flattened: options.Flattened})
+			return err
+		},
 	}
 	if err := s.scan(); err != nil {
 		return nil, err

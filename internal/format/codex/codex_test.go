@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/format/codex"
 	"github.com/gobstopper/gobstopper/internal/format/formattest"
+	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -164,5 +165,32 @@ func TestAFlattenedForkStandsAlone(t *testing.T) {
 	want := `{"ordinal":0,"type":"session_meta","payload":{"id":"new"}}` + "\n" + prompt("a") + strings.Replace(prompt("b"), ":1,", ":2,", 1)
 	if got := copyOf(t, source, engine.Request{}); got != want {
 		t.Errorf("the copy is:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestThousandsOfCompactionsDoNotEachListThePromptsThatTheyCarry(t *testing.T) {
+	const rounds = 3000
+	var file strings.Builder
+	file.WriteString(header)
+	for n := range rounds {
+		file.WriteString(prompt("ab") + call("x") + count(1000*(n+1), 1000) + record("compacted", `{"message":"cd"}`))
+	}
+	loaded := load(t, file.String())
+	held := 0
+	for _, history := range loaded.Earlier {
+		held += len(history.Items)
+	}
+	if len(loaded.Earlier) != rounds || held > limits.MaxItems+4*rounds {
+		t.Errorf("%d histories hold %d items", len(loaded.Earlier), held)
+	}
+	listed, shortened := loaded.Earlier[200], loaded.Earlier[rounds-1]
+	sizeSent := func(history transcript.Segment) (size int64) {
+		for _, item := range history.Items[:history.Requests[0].Items] {
+			size += item.Sent
+		}
+		return size
+	}
+	if len(shortened.Items) >= len(listed.Items) || sizeSent(shortened) != sizeSent(listed) {
+		t.Errorf("a late history sends %d bytes, and an early one %d", sizeSent(shortened), sizeSent(listed))
 	}
 }

@@ -23,6 +23,8 @@ type history struct {
 	open map[string]bool
 	// awaitingUsage is the position of the answer whose usage is still to come, or -1.
 	awaitingUsage int
+	// carried is how many of the first items are prompts of the history before.
+	carried int
 	// truncated is set once items have been dropped to bound memory. Only a compaction can then make the history valid again.
 	truncated bool
 }
@@ -101,6 +103,7 @@ func (h *history) rollBack(turns int64) []transcript.Item {
 	}
 	h.usages = h.usages[:len(h.requests)]
 	h.items = h.items[:keep]
+	h.carried = min(h.carried, keep)
 	h.awaitingUsage = -1
 	h.open = map[string]bool{}
 	return removed
@@ -116,12 +119,40 @@ func (h *history) newestPrompts() []int {
 	return h.prompts[from:]
 }
 
+// carryFrom starts an empty history with the newest prompts of another.
+func (h *history) carryFrom(old *history) {
+	newest := old.newestPrompts()
+	h.items = make([]transcript.Item, len(newest), len(newest)+2)
+	h.prompts = make([]int, len(newest), len(newest)+2)
+	for n, at := range newest {
+		h.items[n] = old.items[at]
+		h.prompts[n] = n
+	}
+	h.carried = len(newest)
+}
+
+// withCarriedAsOne returns the items and the requests of an ended history, with one prompt of the same size in the place of
+// those that it was started with. Earlier histories list those, and thousands of compactions would list each 200 times.
+func (h *history) withCarriedAsOne() *history {
+	if h.carried < 2 {
+		return h
+	}
+	all := transcript.Item{Kind: transcript.Prompt, Line: h.items[0].Line, At: h.items[0].At}
+	for i := range h.carried {
+		all.Bytes += h.items[i].Bytes
+		all.ImageTokens = limits.Add(all.ImageTokens, h.items[i].ImageTokens)
+	}
+	short := &history{items: append([]transcript.Item{all}, h.items[h.carried:]...), requests: slices.Clone(h.requests)}
+	for n := range short.requests {
+		short.requests[n].Items -= h.carried - 1
+	}
+	return short
+}
+
 // truncate returns only what a later compaction or result can still need of the history.
 func (h *history) truncate() *history {
 	rest := newHistory()
-	for _, at := range h.newestPrompts() {
-		rest.add(h.items[at])
-	}
+	rest.carryFrom(h)
 	for id := range h.open {
 		rest.tools[id] = h.tools[id]
 	}

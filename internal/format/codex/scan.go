@@ -37,6 +37,10 @@ type scanner struct {
 	totalInput int64
 	// fixed is the fixed prompt of the first compacted history that had usage.
 	fixed int64
+	// carried counts the prompts that compactions without a replacement have passed on to the next history.
+	carried int
+	// checkLive, until it has been called, gives the error that a scan without the past would.
+	checkLive func() error
 }
 
 func (s *scanner) scan() error {
@@ -58,8 +62,8 @@ func (s *scanner) scan() error {
 		s.noteOrdinal()
 		s.noteIDs()
 		s.apply()
-		if len(s.history.items) > maxHeldItems && !s.options.Past {
-			s.replaceHistory(s.history.truncate())
+		if err := s.boundHistory(); err != nil {
+			return err
 		}
 	}
 	if usages := s.history.usages; len(usages) > 0 {
@@ -74,6 +78,21 @@ func (s *scanner) scan() error {
 		s.index.Findings.Add(transcript.Fatal, "no-session-meta", 0, "no session_meta record gives the session's id")
 	}
 	return s.lines.Err()
+}
+
+// boundHistory lets go of a history that is far past the limit. Where the past is wanted, that has to be held, since a
+// compaction may yet end it. So the file is first scanned without the past, which refuses it in little memory.
+func (s *scanner) boundHistory() error {
+	switch {
+	case len(s.history.items) <= maxHeldItems:
+	case !s.options.Past:
+		s.replaceHistory(s.history.truncate())
+	case s.checkLive != nil:
+		check := s.checkLive
+		s.checkLive = nil
+		return check()
+	}
+	return nil
 }
 
 // readHeader reads the record that describes the session, if this is it.
@@ -246,6 +265,10 @@ func (s *scanner) applyEvent() {
 // replaceHistory ends the history, and goes on with another.
 func (s *scanner) replaceHistory(next *history) {
 	if old := s.history; s.options.Past || s.fixed == 0 && len(old.requests) > 0 {
+		s.carried += old.carried
+		if s.carried > limits.MaxItems {
+			old = old.withCarriedAsOne()
+		}
 		ended := old.builder().Segment()
 		s.fixed = cmp.Or(s.fixed, ended.FixedPrompt())
 		if s.options.Past {
@@ -271,9 +294,7 @@ func (s *scanner) compact() {
 			}
 		}
 	} else {
-		for _, at := range old.newestPrompts() {
-			s.history.add(old.items[at])
-		}
+		s.history.carryFrom(old)
 		s.history.add(transcript.Item{Kind: transcript.Prompt, Summary: true, Line: s.lines.Number, At: s.at, Span: r.message.Span(), Bytes: r.message.TextLen()})
 	}
 	s.history.awaitingUsage = -1

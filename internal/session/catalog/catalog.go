@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/archived"
 )
@@ -189,6 +190,8 @@ func (q Query) summarise(ctx context.Context, homes session.Homes, lookup *archi
 
 // each works through the rows on every core.
 func each(ctx context.Context, rows []*row, do func(*row)) error {
+	count := progress.Begin(len(rows), "session")
+	defer count.End()
 	var group errgroup.Group
 	workers := runtime.GOMAXPROCS(0)
 	next := make(chan *row, len(rows))
@@ -201,6 +204,7 @@ func each(ctx context.Context, rows []*row, do func(*row)) error {
 			for r := range next {
 				if ctx.Err() == nil {
 					do(r)
+					count.Add(1)
 				}
 			}
 			return ctx.Err()

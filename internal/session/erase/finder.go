@@ -10,6 +10,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/archive"
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/content"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -71,7 +72,10 @@ func (f *finder) findForms(ctx context.Context, snapshots []archive.Snapshot, cu
 		return err
 	}
 	known := len(f.calls) + len(f.Outputs)
+	count := progress.Begin(len(snapshots), "snapshot")
+	defer count.End()
 	for _, s := range snapshots {
+		count.Add(1)
 		for _, file := range s.Files() {
 			if err := f.findInFile(ctx, &s, file); err != nil {
 				return fmt.Errorf("snapshot %s: %w", s.ID, err)

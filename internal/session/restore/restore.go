@@ -20,6 +20,7 @@ import (
 	"github.com/gobstopper/gobstopper/internal/engine"
 	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -71,7 +72,9 @@ func write(ctx context.Context, store *archive.Archive, file archive.File, path 
 	if err != nil {
 		return err
 	}
-	return fileio.Publish(path, doc.Reader())
+	count := progress.Begin(doc.Size, progress.Bytes)
+	defer count.End()
+	return fileio.Publish(path, io.NewSectionReader(count.Counting(doc), 0, doc.Size))
 }
 
 // Session makes the snapshot resumable, with its side files. The original goes back where it was. If the session

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/page"
 )
@@ -118,9 +119,16 @@ func (s *searcher) tolerate(err error) error {
 }
 
 func (s *searcher) scan(ctx context.Context, targets []*target) error {
+	var size int64
+	for _, t := range targets {
+		size += t.file.Size
+	}
+	count := progress.Begin(size, progress.Bytes)
+	defer count.End()
 	e := new(examiner)
 	defer func() { e.flushWaiting() }()
 	for chunk := range scanChunks(ctx, s.store, targets, s.query.Pattern) {
+		count.Add(chunk.chunk.Span.Len)
 		if t := chunk.target; t != e.target {
 			e.flushWaiting()
 			if s.hits.filledBefore(t.origin.Time) {
