@@ -59,6 +59,8 @@ type Archive struct {
 	pacer *pacer
 	// temporary is set if dir is a private copy, which goes at Close.
 	temporary bool
+	// isWriter is set if it was opened for writing, and isCramped in the view for a full disk. See usingReserve.
+	isWriter, isCramped bool
 }
 
 // DefaultDir is the folder of the user's archive.
@@ -90,7 +92,11 @@ func OpenContext(ctx context.Context, dir string) (*Archive, error) {
 		return nil, fmt.Errorf("creating the archive: %w", err)
 	}
 	// With synchronous=EXTRA the removal of the journal, which is what commits, is durable too.
-	return open(ctx, dir, "_txlock=exclusive&_pragma=synchronous(extra)&_pragma=secure_delete(on)", (*Archive).migrate)
+	a, err := open(ctx, dir, "_txlock=exclusive&_pragma=synchronous(extra)&_pragma=secure_delete(on)", (*Archive).migrate)
+	if err == nil {
+		a.isWriter = true
+	}
+	return a, err
 }
 
 // OpenReadOnlyContext opens the archive in dir for reading. It needs no right to write there.
@@ -162,6 +168,9 @@ func connect(path, options string) (*sql.DB, error) {
 // Close releases the archive. What was stored is already durable.
 func (a *Archive) Close() error {
 	err := errors.Join(a.db.Close(), a.holds.db.Close())
+	if a.isWriter {
+		a.keepReserve()
+	}
 	if a.temporary {
 		return errors.Join(err, os.RemoveAll(a.dir))
 	}

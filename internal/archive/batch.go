@@ -20,6 +20,9 @@ func (a *Archive) inBatches(ctx context.Context, transact func(func(*sql.Tx) err
 	batch := func(tx *sql.Tx) (err error) {
 		for began := time.Now(); more && err == nil && time.Since(began) < writeBatchTime; {
 			more, err = step(tx)
+			if a.isCramped {
+				break
+			}
 		}
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/progress"
 )
 
 // Report is the result of Check.
@@ -151,7 +153,10 @@ func (c *checker) checkContents(ctx context.Context, outputs []outputRow) {
 		places[row.file] = append(places[row.file], row.outputSpan)
 	}
 	chunkErrors := map[chunk]error{}
+	count := progress.Begin(len(places), "file")
+	defer count.End()
 	for _, file := range slices.SortedFunc(maps.Keys(places), Hash.compare) {
+		count.Add(1)
 		if c.failure == nil {
 			c.checkFile(ctx, file, chunkErrors)
 			c.checkOutputs(ctx, file, places[file])

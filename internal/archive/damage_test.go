@@ -136,7 +136,7 @@ func TestWhatIsNotOursIsRefusedUntouched(t *testing.T) {
 				t.Errorf("after %s, opening gives %v", change, err)
 			}
 		}
-		if files := sure(filepath.Glob(filepath.Join(a.dir, "*"))); len(files) != 2 || !bytes.Equal(sure(os.ReadFile(a.Path())), before) {
+		if files := sure(filepath.Glob(filepath.Join(a.dir, "*"))); len(files) != 3 || !bytes.Equal(sure(os.ReadFile(a.Path())), before) {
 			t.Errorf("after %s, opening changed the archive: %v", change, files)
 		}
 	}

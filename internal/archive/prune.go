@@ -1,6 +1,7 @@
 package archive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -32,10 +33,15 @@ func (a *Archive) Prunable(ctx context.Context, keep Retention) (*Removal, error
 // It keeps every snapshot that a surviving copy's markers point into.
 func (a *Archive) Prune(ctx context.Context, keep Retention) (*Removal, error) {
 	var r *Removal
-	err := a.remove(ctx, func(v *inventory) *Removal {
-		r = keep.choose(v)
-		return r
-	})
+	choose := func(v *inventory) *Removal {
+		chosen := keep.choose(v)
+		r = cmp.Or(r, chosen) // a second sweep only finishes the first
+		return chosen
+	}
+	err := a.remove(ctx, choose)
+	if isOutOfRoom(err) {
+		err = a.usingReserve().remove(ctx, choose)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -152,7 +152,7 @@ func (a *Archive) explain(err error) error {
 	case code == sqlite3.SQLITE_READONLY_DBMOVED:
 		return fmt.Errorf("%s was moved or replaced while it was open; try again: %w", a.Path(), err)
 	case code == sqlite3.SQLITE_FULL:
-		return fmt.Errorf("%s: the disk is full; free some space and try again: %w", a.Path(), err)
+		return fmt.Errorf("%s: the disk is full; free some space, as `gobstopper archive prune` may, and try again: %w", a.Path(), err)
 	}
 	return fmt.Errorf("%s: %w", a.Path(), err)
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
@@ -101,7 +102,13 @@ func stage[T any](s *sweep, items []T, change func(*sql.Tx, T) error) func(conte
 		transact := func(batch func(*sql.Tx) error) error {
 			return s.archive.transactUnheld(func(tx *sql.Tx) error { return s.sparingNew(ctx, tx, batch) })
 		}
-		return s.archive.inBatches(ctx, transact, each(items, change))
+		count := progress.Begin(len(items), "record")
+		defer count.End()
+		counted := func(tx *sql.Tx, item T) error {
+			count.Add(1)
+			return change(tx, item)
+		}
+		return s.archive.inBatches(ctx, transact, each(items, counted))
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -34,6 +35,8 @@ type writer struct {
 func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList) (chunkList, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(min(workers, runtime.GOMAXPROCS(0)))
+	count := progress.Begin(doc.Size, progress.Bytes)
+	defer count.End()
 	var list chunkList
 	compress := compressorFor(doc.Size)
 	for off := int64(0); off < doc.Size; {
@@ -47,6 +50,7 @@ func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList)
 		}
 		list = append(list, c)
 		off += int64(c.size)
+		count.Add(int64(c.size))
 		group.Go(func() error {
 			defer buffers.Put(buf)
 			return w.store(ctx, c, buf[:c.size], compress)
