@@ -8,9 +8,13 @@ import (
 	"testing"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/client/wording"
+	"github.com/gobstopper/gobstopper/internal/engine"
+	"github.com/gobstopper/gobstopper/internal/format/anthropic"
 	"github.com/gobstopper/gobstopper/internal/live"
 	"github.com/gobstopper/gobstopper/internal/marker"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
 const image = `{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}`
@@ -162,4 +166,37 @@ func TestWhatAPersonWroteStaysThoughItLooksLikeAReminder(t *testing.T) {
 	if err != nil || json.Unmarshal(answer.Messages, &messages) != nil || messages[len(messages)-1].Text != typed {
 		t.Errorf("the history ends with %q; %v", answer.Messages[max(len(answer.Messages)-200, 0):], err)
 	}
+}
+
+// Whatever history a mod hands over, an answer has all of its results.
+func FuzzRebuild(f *testing.F) {
+	f.Add([]byte(`[{"role":"user","content":"a"},{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"n","input":{}}]},` +
+		`{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[` + image + `]},` + text(reminder("b")) + `]}]`))
+	f.Fuzz(func(t *testing.T, messages []byte) {
+		body := []byte(`{"messages":` + string(messages) + `}`)
+		loaded, err := engine.Load(anthropic.Format{}, transcript.FromBytes(body), transcript.Options{})
+		if err != nil {
+			return
+		}
+		rebuilt, err := rebuild(body, wording.NewRenewedContext(nil))
+		if err != nil {
+			return
+		}
+		var answer []modMessage
+		if err := json.Unmarshal(rebuilt, &answer); err != nil {
+			t.Fatal(err)
+		}
+		results := 0
+		for _, m := range answer {
+			results += len(m.Results)
+		}
+		for _, item := range loaded.Items {
+			if item.Kind == transcript.Result {
+				results--
+			}
+		}
+		if results < 0 {
+			t.Errorf("%d results are missing from %s", -results, rebuilt)
+		}
+	})
 }

@@ -45,6 +45,11 @@ var readers = []struct {
 	{answerOf(judge.OpenAI), `{"choices":[{"message":{"content":"</think>{\"answers\":{\"retain_1\":{\"noul\":1},\"retain_2\":{\"noul\":0.1}}}"}}]}`},
 	{toolOutput, "Script completed\nWall time 1 seconds\nOutput:\n" + `{"exit_code":1,"output":"# Title\n1 failed, 2 passed\na.c:1: error: key=a1b2c3 x://u:p@h\n"}`},
 	{shellCommand, "cd a && cat AGENTS.md | sed -n 1p; python3 - <<'E'\nx\nE\ngo test"},
+	{oneSetting, "provider.claude.judge_model=a\"b\n# c\n[provider]\nclaude_code = { floor_tokens = '2k' }\n"},
+	{oneSetting, "openai_upstream=http://a\nproxy.anthropic_upstream = 'http://b'"},
+	{tomlEdit, "\ufeff# c\r\na = { b = [1,\n2] }\r\n[x.'y']\nz = \"\"\"\n[q]\"\"\"\n[[r]]\ns = 1"},
+	{refusal, `{"error":{"message":"prompt is too long: 2 tokens > 1 maximum"}}`},
+	{databasePage, "\x0d\x00\x00\x00\x01\x01\xf0\x00\x01\xf0" + strings.Repeat("\x00", 486) + "\x03\x01\x02\x01\x07"},
 	{hookPayload, `{"session_id":"a","transcript_path":null}`},
 }
 
@@ -84,7 +89,10 @@ func settingsFile(t *testing.T, data []byte) bool {
 	if err != nil {
 		return false
 	}
-	must(0, config.SetEnabled(sources.Config, false))
+	if _, err := layers.EveryClient(); err != nil {
+		return false
+	}
+	must(0, must(config.Set(sources.Config, must(config.FindPlace("enabled")), []byte("false"))).Write())
 	got := must(must(sources.Load()).For(""))
 	want.Policy.Enabled = false
 	for i := range config.Keys {
