@@ -38,6 +38,14 @@ linters:
           list-mode: strict
           files: ["**/internal/protocol/**", "!$test"]
           allow: [$gostd]
+        progress:
+          list-mode: strict
+          files: ["**/internal/progress/**", "!$test"]
+          allow: [$gostd]
+        spelling:
+          list-mode: strict
+          files: ["**/internal/spelling/**", "!$test"]
+          allow: [$gostd, github.com/agnivade/levenshtein]
         marker:
           list-mode: strict
           files: ["**/internal/marker/**", "!$test"]
@@ -123,7 +131,9 @@ linters:
           files: ["**/internal/fileio/**", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/process
             - github.com/gobstopper/gobstopper/internal/protocol
+            - golang.org/x/sys
             - golang.org/x/text
           deny: [{pkg: net, desc: it opens no socket}]
         tomledit:
@@ -150,6 +160,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/progress
             - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/go-json-experiment/json
@@ -169,6 +180,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/spelling
             - github.com/gobstopper/gobstopper/internal/tomledit
             - github.com/pelletier/go-toml/v2
         sample:
@@ -242,6 +254,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/andybalholm/brotli
             - github.com/klauspost/compress
+            - golang.org/x/sync
         session:
           list-mode: strict
           files: ["**/internal/session/**", "!**/session/devinstore/*", "!$test"]
@@ -260,6 +273,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/live$
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/progress
             - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/session
             - github.com/gobstopper/gobstopper/internal/transcript

@@ -50,7 +50,7 @@ type applyReport struct {
 }
 
 func (r *applyReport) apply(cmd *cobra.Command, store session.Store, out string) error {
-	defer progress(cmd, "Archiving the session and writing its copy")()
+	defer showProgress(cmd, "Archiving the session and writing its copy")()
 	made, err := r.session.Apply(cmd.Context(), r.compaction, store, out)
 	if errors.Is(err, session.ErrNoPlace) {
 		return usagef("%w with --out FILE", err)

@@ -22,7 +22,7 @@ func (a *app) archiveCommand() *cobra.Command {
 		Long: "The archive holds snapshots of sessions and every output that was elided. It is in $XDG_DATA_HOME/gobstopper,\n" +
 			"by default ~/.local/share/gobstopper. Nothing in it expires by itself.",
 		Example: "# Keep every session, since clients delete old ones\ngobstopper archive add --all",
-		Args:    cobra.NoArgs,
+		Args:    onlySubcommands,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.archiveAddCommand(), archiveListCommand(), archiveCheckCommand(), archiveRepairCommand(), a.archivePruneCommand(), archiveForgetCommand())

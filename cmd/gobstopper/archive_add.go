@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/archive"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
-	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) archiveAddCommand() *cobra.Command {
@@ -79,7 +79,7 @@ func (a *app) resolveEach(names []string) ([]session.Entry, error) {
 
 // addSessions goes on past a session that can't be read.
 func (a *app) addSessions(cmd *cobra.Command, entries []session.Entry, skipUnchanged bool) (snapshotList, error) {
-	defer progress(cmd, "Archiving "+termtext.Plural(len(entries), "session"))()
+	defer showProgress(cmd, "Archiving")()
 	ctx := cmd.Context()
 	adding := &adder{homes: a.homes.Remembering()}
 	err := withArchive(ctx, openArchive, func(store *archive.Archive) error {
@@ -116,7 +116,10 @@ func (d *adder) addAll(ctx context.Context, entries []session.Entry, skipUnchang
 			return err
 		}
 	}
+	count := progress.Begin(len(entries), "session")
+	defer count.End()
 	for _, entry := range entries {
+		count.Add(1)
 		stamp := d.homes.Stamp(entry, time.Now())
 		if snapshot, found := stamped[stamp]; found {
 			d.unchanged = append(d.unchanged, &snapshot)

@@ -23,7 +23,7 @@ func archiveCheckCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		report := archive.Report{Problems: []archive.Problem{}}
 		err := allowNoArchive(cmd, withArchive(cmd.Context(), readArchive, func(store *archive.Archive) (err error) {
-			defer progress(cmd, "Checking")()
+			defer showProgress(cmd, "Checking")()
 			report, err = store.Check(cmd.Context())
 			return err
 		}))

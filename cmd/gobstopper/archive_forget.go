@@ -81,7 +81,7 @@ func forgetSession(cmd *cobra.Command, store *archive.Archive, target archive.Se
 		}
 	}
 	cacheErr := catalog.Forget(catalog.CachePath(), target.Is) // first, since the session's name may not outlive an interruption
-	done := progress(cmd, "Erasing")
+	done := showProgress(cmd, "Erasing")
 	forgotten, err := erase.Session(cmd.Context(), store, target)
 	done()
 	if err != nil {
@@ -104,7 +104,7 @@ func leftoverWarnings(store *archive.Archive, what string) (notices []string) {
 
 // finishForget is for a name that stands for nothing, as it may once a forget has been interrupted.
 func finishForget(cmd *cobra.Command, store *archive.Archive) error {
-	done := progress(cmd, "Erasing")
+	done := showProgress(cmd, "Erasing")
 	finished, err := store.FinishForget(cmd.Context())
 	done()
 	if finished && err == nil {

@@ -24,7 +24,7 @@ func forgetOutput(cmd *cobra.Command, store *archive.Archive, ref string, yes, a
 	if yes {
 		work = erase.Output
 	}
-	done := progress(cmd, "Looking through the archive")
+	done := showProgress(cmd, "Looking through the archive")
 	output, err := store.Resolve(cmd.Context(), ref)
 	var erasure *archive.Erasure
 	if err == nil {

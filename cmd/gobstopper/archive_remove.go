@@ -73,7 +73,7 @@ func (a *app) archivePruneCommand() *cobra.Command {
 		}
 		removal := new(archive.Removal)
 		err = allowNoArchive(cmd, withArchive(cmd.Context(), open, func(store *archive.Archive) (err error) {
-			defer progress(cmd, "Pruning")()
+			defer showProgress(cmd, "Pruning")()
 			removal, err = prune(store, cmd.Context(), keep)
 			return err
 		}))

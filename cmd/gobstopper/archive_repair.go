@@ -40,7 +40,7 @@ func archiveRepairCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		done := progress(cmd, "Repairing")
+		done := showProgress(cmd, "Repairing")
 		repaired, repairErr := archive.Repair(cmd.Context(), dir)
 		done()
 		report := newRepairReport(repaired)

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,8 +32,8 @@ func (*app) configCommand() *cobra.Command {
 		Short: "Show the settings in effect, and where each came from",
 		Long: "Later layers win: the defaults, [policy] in config.toml, the client's table under [provider], a host's\n" +
 			"file given by --config, and flags. A value that differs for one client gets a row of its own.",
-		Example: "gobstopper config\n\n# What would these flags give?\ngobstopper config --trigger 120000 --config config.json",
-		Args:    cobra.NoArgs,
+		Example: "gobstopper config\ngobstopper config set floor_tokens 30k\n\n# What would these flags give?\ngobstopper config --trigger 120000 --config config.json",
+		Args:    onlySubcommands,
 	}
 	flags := addPolicyFlags(cmd)
 	asJSON := addJSONFlag(cmd)
@@ -51,6 +50,8 @@ func (*app) configCommand() *cobra.Command {
 		return report.print(cmd)
 	}
 	cmd.AddCommand(
+		setCommand(),
+		unsetCommand(),
 		switchCommand("enable", true, "Allow cuts again"),
 		switchCommand("disable", false, "Make no new cuts, in a running proxy too; earlier cuts still apply"),
 	)
@@ -86,55 +87,4 @@ func (r configReport) print(cmd *cobra.Command) error {
 		rows = append(rows, []string{s.Key, string(s.Value), strings.TrimPrefix(s.Origin, r.File+" ")})
 	}
 	return printTable(cmd.OutOrStdout(), rows)
-}
-
-// switchCommand is `config enable` or `config disable`.
-func switchCommand(name string, enabled bool, short string) *cobra.Command {
-	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs,
-		Long: short + ".\nIt sets enabled under [policy] in config.toml, and keeps the rest of the file, comments included."}
-	var sources config.Sources
-	asJSON := addJSONFlag(cmd)
-	cmd.Flags().StringVar(&sources.Config, "config", "", "change this .toml file in place of config.toml")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		rows, err := setEnabled(sources, enabled)
-		if err != nil {
-			return err
-		}
-		for _, s := range rows {
-			if string(s.Value) != fmt.Sprint(enabled) {
-				notice(cmd, "warning: for %s, enabled is still %s (%s)", s.Client, s.Value, s.Origin)
-			}
-		}
-		if *asJSON {
-			return printJSON(cmd, configReport{sources.File(), rows})
-		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "Elision is %sd in %s\n", name, termtext.Line(sources.File()))
-		return err
-	}
-	return cmd
-}
-
-// setEnabled changes the file, unless its settings are bad, and returns the rows of that key afterwards.
-func setEnabled(sources config.Sources, enabled bool) ([]setting, error) {
-	read := func() ([]setting, error) {
-		layers, err := sources.Load()
-		if err != nil {
-			return nil, badSettings(err)
-		}
-		return settingsInEffect(layers)
-	}
-	switch path := sources.File(); {
-	case sources.Config != "" && sources.Config != path:
-		return nil, usagef("%s is a host's file, which gobstopper does not write; set extensions.gobstopper.enabled in it", sources.Config)
-	case path == "":
-		return nil, errors.New("there is no place for config.toml: set HOME or XDG_CONFIG_HOME")
-	}
-	if _, err := read(); err != nil {
-		return nil, err
-	}
-	if err := config.SetEnabled(sources.File(), enabled); err != nil {
-		return nil, err
-	}
-	rows, err := read()
-	return slices.DeleteFunc(rows, func(s setting) bool { return s.Key != "enabled" }), err
 }

@@ -58,13 +58,13 @@ func (a *app) examine(cmd *cobra.Command, names []string) ([]doctor.Check, error
 	var checks []doctor.Check
 	anyOn := false
 	for _, name := range names {
-		done := progress(cmd, "Testing "+a.setupOf(name).Title())
+		done := showProgress(cmd, "Testing "+a.setupOf(name).Title())
 		found, isOn := doctor.Examine(cmd.Context(), name, a.setupOf(name), self)
 		done()
 		checks = append(checks, found...)
 		anyOn = anyOn || isOn
 	}
-	defer progress(cmd, "Checking the archive")()
+	defer showProgress(cmd, "Checking the archive")()
 	own := []client.Finding{examineSettings(), examineArchive(cmd.Context())}
 	if len(names) == 0 {
 		own = append(own, client.Finding{Name: "clients", Detail: "none is installed", Fix: "Install Claude Code, Codex or opencode."})

@@ -60,7 +60,7 @@ func (a *app) inspect(cmd *cobra.Command, name string, flags *policyFlags) (*ins
 	if err != nil {
 		return nil, err
 	}
-	defer progress(cmd, "Replaying the session")()
+	defer showProgress(cmd, "Replaying the session")()
 	warnings := archived.Describe(cmd.Context(), readArchive, s)
 	r, err := report.New(cmd.Context(), s, settings.Policy, settings.Models)
 	if err != nil {

@@ -63,7 +63,7 @@ func (a *app) listCommand() *cobra.Command {
 }
 
 func (a *app) list(cmd *cobra.Command, q catalog.Query, asJSON bool) error {
-	done := progress(cmd, "Reading new and changed sessions")
+	done := showProgress(cmd, "Reading new and changed sessions")
 	listing, err := catalog.List(cmd.Context(), a.homes, q)
 	done()
 	if err != nil {

@@ -90,6 +90,7 @@ func newRoot() *cobra.Command {
 		Example: "# Keep claude, codex and opencode small from now on\ngobstopper on\n\n# See it work on a made-up session\ngobstopper demo\n\n" +
 			"# Make a smaller copy of this directory's newest session\ngobstopper apply latest",
 	}
+	root.SetFlagErrorFunc(suggestFlag)
 	a.acceptHomeFlags(root)
 	root.AddCommand(
 		a.onCommand(),

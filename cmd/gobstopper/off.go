@@ -80,7 +80,7 @@ func (a *app) nameOutgrownSessions(cmd *cobra.Command, clients []string) {
 	if len(clients) == 0 {
 		return
 	}
-	done := progress(cmd, "Measuring the sessions that were cut")
+	done := showProgress(cmd, "Measuring the sessions that were cut")
 	outgrown, err := a.outgrownSessions(cmd, clients)
 	done()
 	if err != nil {

@@ -70,7 +70,7 @@ func (p *planning) report(s *session.Session) (*planReport, error) {
 			return nil, err
 		}
 	}
-	defer progress(p.cmd, "Planning")()
+	defer showProgress(p.cmd, "Planning")()
 	warnings := archived.Describe(p.cmd.Context(), readArchive, s)
 	admitted, err := s.Plan(p.cmd.Context(), request)
 	if session.RefusesControl(err) {

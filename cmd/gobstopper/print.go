@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -42,34 +41,4 @@ func printTable(w io.Writer, rows [][]string) error {
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(openFile)
 	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// progress shows what is going on, and for how long, on a terminal, once it has taken half a second.
-// The function that it returns clears the line.
-func progress(cmd *cobra.Command, doing string) (done func()) {
-	w := cmd.ErrOrStderr()
-	if !isTerminal(w) {
-		return func() {}
-	}
-	stop := make(chan struct{})
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		ticker := time.NewTicker(500 * time.Millisecond)
-		start := time.Now()
-		defer ticker.Stop()
-		for {
-			select {
-			case <-stop:
-				fmt.Fprint(w, "\r\x1b[K")
-				return
-			case <-ticker.C:
-				fmt.Fprintf(w, "\r\x1b[K%s… %.1f s", termtext.Line(doing), time.Since(start).Seconds())
-			}
-		}
-	}()
-	return func() {
-		close(stop)
-		<-stopped
-	}
 }

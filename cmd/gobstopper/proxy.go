@@ -26,7 +26,7 @@ func (a *app) proxyCommand() *cobra.Command {
 		Use:   "proxy",
 		Short: "Run a standing proxy, or see what the proxies have done",
 		Long:  "A standing proxy serves any number of clients and sessions. `gobstopper on` needs none, nor does `gobstopper run`.",
-		Args:  cobra.NoArgs,
+		Args:  onlySubcommands,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(proxyServeCommand(), proxyStatusCommand())

@@ -10,11 +10,11 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/live/replay"
 	"github.com/gobstopper/gobstopper/internal/plan"
+	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/session/archived"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/replayreport"
-	"github.com/gobstopper/gobstopper/internal/ui/termtext"
 )
 
 func (a *app) replayCommand() *cobra.Command {
@@ -100,7 +100,9 @@ type replayRun struct {
 
 // all replays the sessions, and lists them in their order. A request that several have counts with the oldest that is no copy.
 func (r *replayRun) all(entries []session.Entry) error {
-	defer progress(r.cmd, "Replaying "+termtext.Plural(len(entries), "session"))()
+	defer showProgress(r.cmd, "Replaying")()
+	count := progress.Begin(len(entries), "session")
+	defer count.End()
 	order := make([]int, len(entries))
 	for i := range order {
 		order[i] = i
@@ -119,7 +121,9 @@ func (r *replayRun) all(entries []session.Entry) error {
 				r.report.LeftOut = append(r.report.LeftOut, err.Error())
 			case replayed[i] == nil:
 				later = append(later, i)
+				continue
 			}
+			count.Add(1)
 		}
 		order = later
 	}

@@ -50,7 +50,7 @@ func (a *app) restoreCommand() *cobra.Command {
 }
 
 func (a *app) restore(cmd *cobra.Command, store *archive.Archive, name, out string) (*restore.Result, error) {
-	defer progress(cmd, "Restoring")()
+	defer showProgress(cmd, "Restoring")()
 	ctx := cmd.Context()
 	release, err := store.Hold(ctx)
 	if err != nil {

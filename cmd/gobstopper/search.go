@@ -54,7 +54,7 @@ func (a *app) searchCommand() *cobra.Command {
 		query.Homes = &a.homes
 		results := search.Results{Matches: []search.Match{}}
 		err = withArchive(cmd.Context(), readArchive, func(store *archive.Archive) error {
-			defer progress(cmd, "Searching")()
+			defer showProgress(cmd, "Searching")()
 			if f.session != "" {
 				query.Scope, err = search.FindScope(cmd.Context(), store, a.homes, f.session, fileio.Absolute("."))
 				if err != nil {

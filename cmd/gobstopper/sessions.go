@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/gobstopper/gobstopper/internal/session"
@@ -44,11 +43,7 @@ func (a *app) open(cmd *cobra.Command, name string, options transcript.Options) 
 		return nil, err
 	}
 	tuneGC(entry.Size)
-	doing := "Reading the session"
-	if entry.Size > 0 {
-		doing = "Reading " + humanize.Bytes(uint64(entry.Size))
-	}
-	defer progress(cmd, doing)()
+	defer showProgress(cmd, "Reading the session")()
 	return a.homes.OpenTitled(entry, options)
 }
 

@@ -50,7 +50,7 @@ func (f *settingFlag) value() json.RawMessage {
 			value = yes
 		}
 	case "int":
-		if n, err := strconv.ParseInt(strings.ReplaceAll(last, "_", ""), 10, 64); err == nil {
+		if n, ok := config.ParseCount(last); ok {
 			value = n
 		}
 	}

@@ -42,9 +42,9 @@ func (*app) showCommand() *cobra.Command {
 	asJSON := addJSONFlag(cmd)
 	lines := flags.String("lines", "", "print only this range of lines: FIRST:LAST, FIRST:, or N for the first N")
 	flags.StringVar(&request.grep, "grep", "", "print only the lines that hold this TEXT, with their numbers")
-	flags.IntVar(&request.MaxBytes, "max-bytes", 0, "print at most this many bytes")
+	flags.Var((*sizeFlag)(&request.MaxBytes), "max-bytes", "print at most this many bytes, such as 30k")
 	flags.IntVar(&request.MaxLines, "max-lines", 0, "print at most this many lines")
-	flags.IntVar(&request.Offset, "offset", 0, "start at this byte of the text")
+	flags.Var((*sizeFlag)(&request.Offset), "offset", "start at this byte of the text")
 	imagePath := addOutputFlag(cmd, "image", "write the output's image to this file, and print nothing")
 	imageNumber := flags.Int("image-number", 1, "with --image, take the image with this number")
 	for _, paging := range []string{"lines", "grep", "max-bytes", "max-lines", "offset", "json"} {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -45,7 +46,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"[policy]\ntriger_tokens = 1":           `unknown key "triger_tokens" = 1`,
 		"enabled = false":                       "it belongs under [policy]",
-		"[provider.claude]":                     "the providers are claude_code, codex",
+		"[provider.claudio]":                    "the providers are claude, claude_code, codex",
 		"[provider.codex]\nfloor_tokens = 1":    "[provider.codex]",
 		"[provider.codex]\nopenai_upstream = 1": "it belongs under [proxy]",
 		"[proxy]\nopenai_upstream = 'nowhere'":  "an http or https URL",
@@ -59,7 +60,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 	}
 }
 
-func TestSetEnabledKeepsTheRest(t *testing.T) {
+func TestSetKeepsTheRest(t *testing.T) {
 	for before, after := range map[string]string{
 		"":                                   "[policy]\nenabled = false\n",
 		"# mine":                             "# mine\n\n[policy]\nenabled = false",
@@ -74,14 +75,14 @@ func TestSetEnabledKeepsTheRest(t *testing.T) {
 		"policy = { mid_turn = true, enabled = true } # short": "policy = { mid_turn = true, enabled = false } # short",
 	} {
 		path := tomlFile(t, before).Config
-		err := SetEnabled(path, false)
+		err := disable(path)
 		if got, _ := os.ReadFile(path); err != nil || string(got) != after {
 			t.Errorf("%q became %q, want %q; %v", before, got, after, err)
 		}
 	}
 }
 
-func TestSetEnabledWritesThroughALink(t *testing.T) {
+func TestSetWritesThroughALink(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("links need a privilege on Windows")
 	}
@@ -90,7 +91,7 @@ func TestSetEnabledWritesThroughALink(t *testing.T) {
 	if err := os.Symlink(target, link); err != nil {
 		t.Fatal(err)
 	}
-	err := SetEnabled(link, false)
+	err := disable(link)
 	if got, _ := os.ReadFile(target); err != nil || !strings.Contains(string(got), "enabled = false") {
 		t.Errorf("the link's target holds %q; %v", got, err)
 	}
@@ -112,7 +113,7 @@ func TestLiveFollowsTheFileAndOutlivesAFault(t *testing.T) {
 		}
 	}
 	expect("true 2000 40000 0")
-	if err := SetEnabled(sources.Config, false); err != nil {
+	if err := disable(sources.Config); err != nil {
 		t.Fatal(err)
 	}
 	expect("false 2000 40000 0")
@@ -120,4 +121,18 @@ func TestLiveFollowsTheFileAndOutlivesAFault(t *testing.T) {
 	expect("false 2000 40000 1")
 	write(t, sources.Config, "")
 	expect("true 40000 40000 1")
+}
+
+func disable(path string) error { return set(path, "enabled", "false") }
+
+func set(path, name, value string) error {
+	place, err := FindPlace(name)
+	if err != nil {
+		return err
+	}
+	change, err := Set(path, place, json.RawMessage(value))
+	if err != nil {
+		return err
+	}
+	return change.Write()
 }

@@ -20,7 +20,7 @@ func Difference(client string, have, want Settings) string {
 		}
 	}
 	if len(lines) > 0 {
-		lines = slices.Insert(lines, 0, "[provider."+providers[client]+"]")
+		lines = slices.Insert(lines, 0, "[provider."+client+"]")
 	}
 	for _, name := range slices.Sorted(maps.Keys(want.Models)) {
 		if table := modelTable(name, want); table != modelTable(name, have) {

@@ -11,8 +11,8 @@ import (
 	"github.com/gobstopper/gobstopper/internal/fileio"
 )
 
-// providers names each client's table under [provider].
-var providers = map[string]string{"claude": "claude_code", "codex": "codex"}
+// providers gives the client of each table under [provider].
+var providers = map[string]string{"claude": "claude", "claude_code": "claude", "codex": "codex"}
 
 // Clients lists the values of client that may have settings of their own, after "" for any other.
 var Clients = []string{"", "claude", "codex"}
@@ -42,8 +42,8 @@ func (s Sources) File() string {
 type Layers struct {
 	// general stands below the table of a client, and overrides above it.
 	general, overrides []Assignment
-	// byProvider holds the tables under [provider].
-	byProvider map[string][]Assignment
+	// byClient holds the tables under [provider].
+	byClient map[string][]Assignment
 }
 
 const maxFileBytes = 16 << 20
@@ -51,7 +51,7 @@ const maxFileBytes = 16 << 20
 // Load reads the sources. It refuses an unknown key or a bad value wherever it stands,
 // and a combination of values that is out of range for every client.
 func (s Sources) Load() (*Layers, error) {
-	l := &Layers{byProvider: map[string][]Assignment{}}
+	l := &Layers{byClient: map[string][]Assignment{}}
 	data, err := fileio.ReadTextFile(s.File(), maxFileBytes)
 	if err == nil {
 		err = l.readTOML(s.File(), data)
@@ -91,7 +91,7 @@ func (s Sources) EveryClient() (map[string]Settings, error) {
 
 // For returns the settings in effect for a client: "claude", "codex", or anything else for none in particular.
 func (l *Layers) For(client string) (Settings, error) {
-	return Resolve(slices.Concat(l.general, l.byProvider[providers[client]], l.overrides))
+	return Resolve(slices.Concat(l.general, l.byClient[client], l.overrides))
 }
 
 // EveryClient is For each of Clients.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
+	"github.com/gobstopper/gobstopper/internal/spelling"
 )
 
 // table is a TOML table or a JSON object whose values are yet to be read.
@@ -43,7 +44,7 @@ func readTable(name string, raw json.RawMessage, origin string) ([]Assignment, e
 func (t table) assignments(tableName, origin string) ([]Assignment, error) {
 	var assignments []Assignment
 	for _, name := range t.names() {
-		a := Assignment{lookup(func(k *Key) bool { return k.Table == tableName && k.Name == name }), wholeNumber(t[name]), origin}
+		a := Assignment{lookup(func(k *Key) bool { return k.Table == tableName && k.Name == name }), wholeNumber(withCounts(name, t[name])), origin}
 		if a.Key == nil {
 			return nil, fmt.Errorf("unknown key %q = %.60s (%s); %s", name, t[name], origin, suggest(tableName, name))
 		}
@@ -79,6 +80,9 @@ func suggest(tableName, name string) string {
 		if key.Table == tableName {
 			names = append(names, key.Name)
 		}
+	}
+	if meant := spelling.Nearest(name, names); meant != "" {
+		return "did you mean " + meant + "?"
 	}
 	return "the keys there are " + strings.Join(names, ", ")
 }
@@ -128,17 +132,27 @@ func (l *Layers) readProviders(path string, raw json.RawMessage) error {
 	if err != nil {
 		return err
 	}
-	known := slices.Sorted(maps.Values(providers))
 	for _, name := range tables.names() {
-		if !slices.Contains(known, name) {
-			return fmt.Errorf("unknown provider %q (%s); the providers are %s", name, path, strings.Join(known, ", "))
+		client, known := providers[name]
+		if !known {
+			return unknownProvider(name, " ("+path+")")
 		}
-		l.byProvider[name], err = readTable(PolicyTable, tables[name], path+" [provider."+name+"]")
+		read, err := readTable(PolicyTable, tables[name], path+" [provider."+name+"]")
 		if err != nil {
 			return err
 		}
+		for _, a := range read {
+			if n := slices.IndexFunc(l.byClient[client], func(b Assignment) bool { return b.Key == a.Key }); n >= 0 {
+				return fmt.Errorf("%v, and %v; both tables are for one client, so remove one of the two", l.byClient[client][n], a)
+			}
+		}
+		l.byClient[client] = append(l.byClient[client], read...)
 	}
 	return nil
+}
+
+func unknownProvider(name, where string) error {
+	return fmt.Errorf("unknown provider %q%s; the providers are %s", name, where, strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
 }
 
 // ReadHost reads extensions.gobstopper in a host's config.json, and ignores the rest of that file.
