@@ -46,6 +46,11 @@ linters:
           list-mode: strict
           files: ["**/internal/spelling/**", "!$test"]
           allow: [$gostd, github.com/agnivade/levenshtein]
+        platform:
+          list-mode: strict
+          files: ["**/internal/platform/**", "!$test"]
+          allow: [$gostd, golang.org/x/text]
+          deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         marker:
           list-mode: strict
           files: ["**/internal/marker/**", "!$test"]
@@ -115,6 +120,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/platform
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/bmatcuk/doublestar/v4
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
@@ -131,6 +137,7 @@ linters:
           files: ["**/internal/fileio/**", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/platform
             - github.com/gobstopper/gobstopper/internal/process
             - github.com/gobstopper/gobstopper/internal/protocol
             - golang.org/x/sys
@@ -148,6 +155,7 @@ linters:
           files: ["**/internal/process/**", "!$test"]
           allow:
             - $gostd
+            - github.com/gobstopper/gobstopper/internal/platform
             - golang.org/x/sys
         archive:
           list-mode: strict
@@ -160,6 +168,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/jsonspan
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/platform
             - github.com/gobstopper/gobstopper/internal/progress
             - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/transcript
@@ -273,6 +282,8 @@ linters:
             - github.com/gobstopper/gobstopper/internal/live$
             - github.com/gobstopper/gobstopper/internal/marker
             - github.com/gobstopper/gobstopper/internal/plan$
+            - github.com/gobstopper/gobstopper/internal/platform
+            - github.com/gobstopper/gobstopper/internal/process
             - github.com/gobstopper/gobstopper/internal/progress
             - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/session
@@ -282,6 +293,7 @@ linters:
             - github.com/pelletier/go-toml/v2
             - golang.org/x/sync
             - golang.org/x/sys/unix
+            - golang.org/x/text
         client:
           list-mode: strict
           files: ["**/internal/client/**", "!**/client/wording/*", "!**/client/compaction/*", "!$test"]
@@ -291,6 +303,8 @@ linters:
             - github.com/gobstopper/gobstopper/internal/engine/judge
             - github.com/gobstopper/gobstopper/internal/fileio
             - github.com/gobstopper/gobstopper/internal/marker
+            - github.com/gobstopper/gobstopper/internal/platform
+            - github.com/gobstopper/gobstopper/internal/process
             - github.com/gobstopper/gobstopper/internal/protocol
             - github.com/gobstopper/gobstopper/internal/proxy
             - github.com/gobstopper/gobstopper/internal/tomledit
@@ -332,6 +346,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/limits
             - github.com/gobstopper/gobstopper/internal/live/replay
             - github.com/gobstopper/gobstopper/internal/plan
+            - github.com/gobstopper/gobstopper/internal/platform
             - github.com/gobstopper/gobstopper/internal/savings
             - github.com/gobstopper/gobstopper/internal/session$
             - github.com/gobstopper/gobstopper/internal/transcript

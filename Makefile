@@ -11,16 +11,22 @@ UNINSTRUMENTED := '-gcflags=modernc.org/...=-race=false -d=checkptr=0 -dwarf=fal
 # the values that it encodes and decodes through reflect, which is instrumented.
 UNINSTRUMENTED += '-gcflags=encoding/json=-race=false -l -dwarf=false'
 
-.PHONY: help build test race lint fuzz bench
+.PHONY: help build test test-arm64 test-windows race lint fuzz bench
 
 help: ## List the targets
-	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 24
+	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 24
 
 build: ## Build ./gobstopper
 	CGO_ENABLED=0 go build -o gobstopper ./cmd/gobstopper
 
 test: ## Run the tests
 	go test ./...
+
+test-arm64: ## Run the demo and the short tests for Linux on arm64 (needs qemu-user)
+	@.ci/arm64
+
+test-windows: ## Run the demo and the short tests for Windows (needs Wine and mingw)
+	@.ci/windows
 
 race: ## Run the concurrent code under the race detector (needs a C compiler)
 	go test -race -short $(UNINSTRUMENTED) $(CONCURRENT)

@@ -71,6 +71,9 @@ func readText(path string) string {
 
 func goCommand(t *testing.T, dir string, args ...string) string {
 	t.Helper()
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("there is no go command for this system")
+	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), "go", args...)
 	cmd.Dir = dir

@@ -30,7 +30,15 @@ func (*app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return errors.Join(demo(cmd.Context(), cmd.OutOrStdout(), dir), os.RemoveAll(dir))
+			err = demo(cmd.Context(), cmd.OutOrStdout(), dir)
+			left := "Nothing is left on disk."
+			if os.RemoveAll(dir) != nil { // on Windows, a virus scanner may have a file open
+				left = "Its folder, " + dir + ", could not be removed."
+			}
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "\n%s On a session of your own, try: gobstopper plan latest\n", left)
+			}
+			return err
 		},
 	}
 }
@@ -105,7 +113,6 @@ func demoRestore(ctx context.Context, w io.Writer, store *archive.Archive, id st
 	if !bytes.Equal(restored, original) {
 		return errors.New("the restored session differs from the original")
 	}
-	fmt.Fprintf(w, "5. Restored the original from the archive: all %s are the same.\n\n"+
-		"Nothing is left on disk. On a session of your own, try: gobstopper plan latest\n", termtext.Plural(len(restored), "byte"))
+	fmt.Fprintf(w, "5. Restored the original from the archive: all %s are the same.\n", termtext.Plural(len(restored), "byte"))
 	return nil
 }

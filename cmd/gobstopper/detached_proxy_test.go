@@ -22,7 +22,7 @@ import (
 
 // detachedProgram is gobstopper, for proxies that get a scratch home.
 func detachedProgram(t *testing.T) (detached.Program, string) {
-	home := t.TempDir()
+	home := scratchDir(t)
 	for _, name := range []string{"HOME", "USERPROFILE", "XDG_DATA_HOME", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, home)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gobstopper/gobstopper/internal/platform"
 	"github.com/gobstopper/gobstopper/internal/session"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 	"github.com/gobstopper/gobstopper/internal/ui/termtext"
@@ -52,5 +53,5 @@ func commandLine(dir string, argv []string) string {
 	if dir == "" || session.SameDir(dir, ".") {
 		return termtext.Command(argv...)
 	}
-	return termtext.Command("cd", dir) + " && " + termtext.Command(argv...)
+	return platform.Here.Then(termtext.Command("cd", dir), termtext.Command(argv...))
 }

@@ -24,7 +24,7 @@ func (u user) check(err error) {
 func (u user) command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(u.t.Context(), "gobstopper", args...)
 	cmd.Dir = u.home
-	cmd.Env = []string{"HOME=" + u.home, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	cmd.Env = []string{"HOME=" + u.home, "USERPROFILE=" + u.home, "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
 	return cmd
 }
 

@@ -92,7 +92,8 @@ func OpenContext(ctx context.Context, dir string) (*Archive, error) {
 		return nil, fmt.Errorf("creating the archive: %w", err)
 	}
 	// With synchronous=EXTRA the removal of the journal, which is what commits, is durable too.
-	a, err := open(ctx, dir, "_txlock=exclusive&_pragma=synchronous(extra)&_pragma=secure_delete(on)", (*Archive).migrate)
+	// On macOS only fullfsync reaches the disk itself. Without it a power cut could leave a copy and lose its originals.
+	a, err := open(ctx, dir, "_txlock=exclusive&_pragma=synchronous(extra)&_pragma=fullfsync(on)&_pragma=secure_delete(on)", (*Archive).migrate)
 	if err == nil {
 		a.isWriter = true
 	}

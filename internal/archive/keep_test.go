@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,6 +17,9 @@ import (
 // Originals that live only in memory are lost when the program restarts.
 func TestOriginalsOutliveTheProcessThatKeptThem(t *testing.T) {
 	dir, s := filepath.Join(t.TempDir(), "odd ?#% name"), newSample("one", 3<<20)
+	if runtime.GOOS == "windows" {
+		dir = strings.ReplaceAll(dir, "?", "")
+	}
 	a := sure(Open(dir))
 	id := sure(a.Keep(t.Context(), s.snapshot()))
 	noError(t, a.Close())

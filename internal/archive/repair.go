@@ -8,9 +8,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 const (
@@ -186,7 +187,7 @@ func (r *Repaired) rebuildOnce(ctx context.Context, old *Archive) error {
 
 // whileUnused runs work while no transaction is open on a database that may be too damaged to lock. It is one attempt.
 func (a *Archive) whileUnused(work func() error) error {
-	if runtime.GOOS == "windows" { // there no open file can be renamed, which keeps every user out, us included
+	if platform.Here == platform.Windows { // there no open file can be renamed, which keeps every user out, us included
 		return work()
 	}
 	ran := false

@@ -2,12 +2,13 @@ package client
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // claudeManagedDir holds the settings that an administrator has put on this machine.
@@ -15,13 +16,14 @@ var claudeManagedDir = managedDir("/etc/claude-code", "/Library/Application Supp
 
 // managedDir chooses this system's folder for a client's managed settings.
 func managedDir(unix, macOS, windows string) string {
-	switch runtime.GOOS {
-	case "darwin":
+	switch platform.Here {
+	case platform.MacOS:
 		return macOS
-	case "windows":
+	case platform.Windows:
 		return windows
+	default:
+		return unix
 	}
-	return unix
 }
 
 // claudeConfig is what Claude Code will read as it starts. Each list of settings has the weakest first.
@@ -65,7 +67,7 @@ func (in invocation) claudeConfig() (*claudeConfig, error) {
 	if slices.Contains(sources, "user") {
 		c.own = append(c.own, readObject(c.dir, "settings.json"))
 	}
-	dir, _ := os.Getwd() // if it is gone, so are its settings
+	dir := fileio.Resolved(".")
 	var project []object
 	if slices.Contains(sources, "project") {
 		project = append(project, readObject(dir, ".claude", "settings.json"))
@@ -76,7 +78,7 @@ func (in invocation) claudeConfig() (*claudeConfig, error) {
 	// A repository must not be able to have the user's key sent to a host of its choice before it is trusted.
 	if in.args.has("-p", "--print") || trusts(c.state().member("projects"), dir) {
 		c.own = append(c.own, project...)
-	} else if dir != in.home("", "") {
+	} else if dir != fileio.Resolved(in.home("", "")) {
 		c.untrusted = project
 	}
 	c.own = append(c.own, flag.settings)

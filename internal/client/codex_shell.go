@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // Codex runs the agent's commands in a login shell, which on some systems starts its PATH afresh. A PATH in config.toml
@@ -19,7 +21,10 @@ const shellFunctionVariable = "BASH_FUNC_" + programName + "%%"
 
 // shellFunction returns the function that the agent's shell needs to follow a marker, or "" if it needs none.
 func (c *codexConfig) shellFunction(ctx context.Context, program string) string {
-	command := shellWord(filepath.ToSlash(program))
+	if platform.Here == platform.Windows { // there the agent's shell is PowerShell, which keeps the PATH that it is given
+		return ""
+	}
+	command := shellWord(program)
 	losesArchive := c.inherit == "none" || c.inherit == "core" && c.env.get("XDG_DATA_HOME") != ""
 	if losesArchive {
 		command = "XDG_DATA_HOME=" + shellWord(c.dataHome()) + " " + command
@@ -36,7 +41,11 @@ func (c *codexConfig) examineShell(record codexRecord, program string) Finding {
 		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(shellFunctionVariable)) // a bad pattern matches nothing
 		return matches
 	})
-	if record.Function == "" || passes && filepath.Base(c.loginShell()) == "bash" {
+	finds := record.Function == "" || passes && filepath.Base(c.loginShell()) == "bash"
+	if platform.Here == platform.Windows {
+		finds = len(record.Routes) == 0 || leadsTo(c.env.get("PATH"), program)
+	}
+	if finds {
 		return sound(name, "the agent's shell finds gobstopper")
 	}
 	return Finding{
@@ -61,7 +70,7 @@ func (in invocation) loginShellFinds(ctx context.Context, program string) bool {
 	shell.Env = in.env
 	shell.WaitDelay = time.Second
 	printed, err := shell.Output()
-	if errors.Is(err, exec.ErrNotFound) { // as on Windows, where no shell resets the PATH
+	if errors.Is(err, exec.ErrNotFound) { // then none resets the PATH
 		return leadsTo(in.env.get("PATH"), program)
 	}
 	lines := strings.Split(strings.TrimSpace(string(printed)), "\n") // a profile may print something first

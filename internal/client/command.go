@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 const (
@@ -44,7 +45,7 @@ func (e environment) lookUp(name string) (value string, found bool) {
 }
 
 func isSameVariable(a, b string) bool {
-	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
+	return a == b || platform.Here == platform.Windows && strings.EqualFold(a, b)
 }
 
 func (e environment) get(name string) string {

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gobstopper/gobstopper/internal/process"
 )
 
 // Other is the name of a client that is not known, and gets the usual base URL variables.
@@ -122,6 +124,9 @@ func Prepare(ctx context.Context, options Options) (*Launch, error) {
 // Run gives the client this process's terminal, forwards signals, and returns the client's exit status as a shell would.
 func (l *Launch) Run() (int, error) {
 	cmd := exec.Command(l.program, l.args...)
+	if err := process.KeepArguments(cmd); err != nil {
+		return 0, err
+	}
 	cmd.Env = l.env
 	cmd.Stdin = os.Stdin
 	cmd.Stdout = os.Stdout

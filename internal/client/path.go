@@ -4,9 +4,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // programName is what a marker tells the agent to run.
@@ -52,7 +52,7 @@ func isSameFile(a, b string) bool {
 // folderWithSelf prefers a folder with only a link to this program, which hides no other program on the PATH.
 func (l *Launch) folderWithSelf() string {
 	own := filepath.Dir(l.options.Self)
-	if runtime.GOOS == "windows" { // it seldom allows a link
+	if platform.Here == platform.Windows { // it seldom allows a link
 		return own
 	}
 	dir, err := l.scratchDir()

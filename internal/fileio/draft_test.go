@@ -90,3 +90,20 @@ func TestTheNextDraftClearsAwayThoseOfProcessesThatAreGone(t *testing.T) {
 		}
 	}
 }
+
+func TestAFileIsReplacedThoughAnotherProgramIsReadingIt(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "settings")
+	if err := Replace(path, []byte("old")); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	closed := make(chan error)
+	time.AfterFunc(50*time.Millisecond, func() { closed <- reader.Close() })
+	err = errors.Join(Replace(path, []byte("new")), <-closed)
+	if data, _ := os.ReadFile(path); err != nil || string(data) != "new" {
+		t.Errorf("error %v, content %q", err, data)
+	}
+}

@@ -15,6 +15,16 @@ func Absolute(path string) string {
 	return full
 }
 
+// Resolved is [Absolute] without links, as a client records its directory. On macOS that makes /private/tmp of /tmp.
+// A path that is gone keeps its links.
+func Resolved(path string) string {
+	resolved, err := filepath.EvalSymlinks(Absolute(path))
+	if path == "" || err != nil {
+		return Absolute(path)
+	}
+	return resolved
+}
+
 // DataHome is the folder under which programs keep the user's data: $XDG_DATA_HOME, or ~/.local/share.
 func DataHome() (string, error) { return xdgFolder("XDG_DATA_HOME", ".local/share") }
 

@@ -5,7 +5,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
+	"github.com/gobstopper/gobstopper/internal/platform"
 	"github.com/gobstopper/gobstopper/internal/protocol"
 )
 
@@ -39,7 +41,18 @@ func replace(path string, data []byte, rights os.FileMode) error {
 		return err
 	}
 	protocol.Step("fileio.replace")
-	return os.Rename(draft.Name(), target)
+	return renameOver(draft.Name(), target)
+}
+
+// renameOver tries for a second on Windows, which replaces no file that a program has open. A proxy reads its settings at every request.
+func renameOver(from, to string) error {
+	const tries, pause = 50, 20 * time.Millisecond
+	err := os.Rename(from, to)
+	for n := 1; err != nil && platform.Here == platform.Windows && n < tries; n++ {
+		time.Sleep(pause)
+		err = os.Rename(from, to)
+	}
+	return err
 }
 
 // writableTarget returns the file that path leads to, and its permissions, if it can be written. A missing one is

@@ -102,7 +102,8 @@ func TestALiveCutKeepsTheRulesAndAStoredStateDecidesTheSame(t *testing.T) {
 			}
 		}
 	})
-	if !seen[PaidOff] || !seen[CacheExpired] || !seen[PastTrigger] {
+	sawAll := seen[PaidOff] && seen[CacheExpired] && seen[PastTrigger]
+	if !sawAll && !testing.Short() { // a short run has a fifth of the cases
 		t.Errorf("the only causes were %v", seen)
 	}
 }

@@ -6,11 +6,15 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"syscall"
 	"time"
 )
 
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+// KeepArguments sees to it that a command's arguments reach its program as they are, which here they always do.
+func KeepArguments(*exec.Cmd) error { return nil }
 
 // IsRunning reports whether there is a process with this id, of any user.
 func IsRunning(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }

@@ -4,13 +4,32 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"syscall"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}
+
+// KeepArguments sees to it that a command's arguments reach its program as they are, also by way of a batch file.
+func KeepArguments(cmd *exec.Cmd) error {
+	if !platform.Here.IsBatchFile(cmd.Path) {
+		return nil
+	}
+	line, err := platform.BatchLine(append([]string{cmd.Path}, cmd.Args[1:]...)...)
+	if err != nil {
+		return err
+	}
+	system, err := windows.GetSystemDirectory()
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
+	return err
 }
 
 // IsRunning reports whether there is a process with this id, of any user.

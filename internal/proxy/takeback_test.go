@@ -231,6 +231,7 @@ func TestACutWhoseAnswerAKilledProxyNeverSavedIsTakenBackWithItsThinking(t *test
 
 func TestACutThatWasAcceptedAsItWasStoredAgainIsNotTakenBack(t *testing.T) {
 	t.Parallel()
+	needRemovableArchive(t)
 	w := newWorld(t)
 	a := w.agent(w.start().set(never), "main").read(22)
 	a.via.stop()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -42,6 +43,7 @@ func another(t *testing.T) []byte {
 
 func TestLostOriginalsAreStoredAgainFromTheNextRequest(t *testing.T) {
 	t.Parallel()
+	needRemovableArchive(t)
 	for name, lose := range map[string]func(*world) error{
 		"deleted": func(w *world) error { return os.RemoveAll(w.dir) },
 		"emptied": func(w *world) error { return os.Truncate(w.database(), 0) },
@@ -136,4 +138,10 @@ func TestOnlyARequestWhoseCutsCannotBeReadYetWaits(t *testing.T) {
 		unlock()
 	}()
 	equal(t, "changes of the prefix", breaks(a.read(1).sent), 1)
+}
+
+func needRemovableArchive(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows lets nobody delete or replace an archive that is open")
+	}
 }

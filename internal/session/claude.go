@@ -11,14 +11,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 	"unicode/utf16"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/gobstopper/gobstopper/internal/fileio"
 	"github.com/gobstopper/gobstopper/internal/format/claude"
+	"github.com/gobstopper/gobstopper/internal/process"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -120,20 +121,11 @@ func (c claudeClient) running(s *Session) bool {
 			continue
 		}
 		pid, _ := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
-		if pid > 0 && isAlive(pid) {
+		if pid > 0 && process.IsRunning(pid) {
 			return true
 		}
 	}
 	return false
-}
-
-func isAlive(pid int) bool {
-	process, err := os.FindProcess(pid)
-	if err != nil {
-		return false
-	}
-	err = process.Signal(syscall.Signal(0)) // signal 0 only asks
-	return !errors.Is(err, os.ErrProcessDone)
 }
 
 func (c claudeClient) place(s *Session, _ time.Time) (id, path string, err error) {
@@ -143,7 +135,7 @@ func (c claudeClient) place(s *Session, _ time.Time) (id, path string, err error
 	case s.Meta.Subagent:
 		return id, filepath.Join(folder, "agent-"+id+".jsonl"), nil
 	case !c.holds("projects", s.Path):
-		folder = filepath.Join(c.dir, "projects", projectFolder(cmp.Or(s.Dir(), fileio.Absolute("."))))
+		folder = filepath.Join(c.dir, "projects", projectFolder(cmp.Or(s.Dir(), fileio.Resolved("."))))
 	}
 	return id, filepath.Join(folder, id+".jsonl"), nil
 }
@@ -166,10 +158,10 @@ func projectFolder(dir string) string {
 	return string(name[:longest]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
 }
 
-// projectFolders are the names for a directory as it is given, and without its links.
+// projectFolders are the names for a directory as it is given, and as Claude Code sees it: without its links, and
+// with its accents composed, which those of a folder that macOS has named need not be.
 func projectFolders(dir string) []string {
-	resolved, _ := filepath.EvalSymlinks(dir) // one that is gone has only its given name
-	return []string{projectFolder(dir), projectFolder(cmp.Or(resolved, dir))}
+	return []string{projectFolder(dir), projectFolder(norm.NFC.String(fileio.Resolved(dir)))}
 }
 
 // resume names no model. Claude Code goes back to the session's by itself, and with its window:

@@ -84,8 +84,7 @@ func locate(chosen, variable, standard string) home {
 
 // holds reports whether path is somewhere under the home's folder sub.
 func (h home) holds(sub, path string) bool {
-	relative, err := filepath.Rel(filepath.Join(h.dir, sub), path)
-	return err == nil && filepath.IsLocal(relative)
+	return IsWithin(path, filepath.Join(h.dir, sub))
 }
 
 func (h home) command(argv ...string) []string {

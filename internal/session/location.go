@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // A person looks for a session from wherever their shell is: a subfolder of the one in which the client ran, or a
@@ -110,12 +112,28 @@ func (d *directory) has(l Location) bool {
 	return slices.Contains(d.claudeFolders, folder) && folder != projectFolder(cmp.Or(l.MovedTo, l.Dir))
 }
 
-// SameDir reports whether two paths name one directory, through links or not.
+// SameDir reports whether two paths name one directory, through links or not. If one is gone, it goes by their spelling.
 func SameDir(a, b string) bool {
 	if a == "" || b == "" || a == b {
 		return a != "" && a == b
 	}
 	first, errA := os.Stat(a)
 	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+	if errA != nil || errB != nil {
+		return platform.Here.Comparable(a) == platform.Here.Comparable(b)
+	}
+	return os.SameFile(first, second)
+}
+
+// IsWithin reports whether a path is a folder or lies below it, through links or not.
+func IsWithin(path, folder string) bool {
+	if path == "" {
+		return false
+	}
+	for path = filepath.Clean(path); !SameDir(path, folder); path = filepath.Dir(path) {
+		if filepath.Dir(path) == path {
+			return false
+		}
+	}
+	return true
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,6 +16,9 @@ type files map[string]string
 // module writes a small module with a library beside it, with some files added or replaced, and lists its builds.
 func module(t *testing.T, changes files) (string, []build) {
 	t.Helper()
+	if _, err := exec.LookPath("go"); err != nil {
+		t.Skip("there is no go command for this system")
+	}
 	all := files{
 		releaseConfig:        "builds:\n  - main: .\n    goos: [linux, windows]\n    goarch: [amd64, arm64]\n",
 		"go.mod":             "module example.com/m\ngo 1.26\nrequire example.com/lib v0.0.0\nreplace example.com/lib => ./lib\n",

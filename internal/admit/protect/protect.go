@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/gobstopper/gobstopper/internal/admit/callinput"
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // Valid reports whether a pattern is a well-formed glob.
@@ -26,21 +27,27 @@ type Matcher struct {
 	dirs  []string
 	// endings match the relative paths that a glob would match from some directory. They are used if no directory is known.
 	endings []string
+	// system says which spellings of a path are one.
+	system platform.System
 }
 
 // New returns the matcher for a history that uses these tools and ran in these directories, which may be none.
 // A pattern that is exactly the name of one of the tools is not also tried as a path.
 func New(patterns []string, tools map[string]bool, dirs []string) *Matcher {
-	m := &Matcher{patterns: patterns}
+	return newOn(platform.Here, patterns, tools, dirs)
+}
+
+func newOn(system platform.System, patterns []string, tools map[string]bool, dirs []string) *Matcher {
+	m := &Matcher{patterns: patterns, system: system}
 	for _, dir := range dirs {
-		m.dirs = append(m.dirs, slashes(dir))
+		m.dirs = append(m.dirs, system.Comparable(slashes(dir)))
 	}
 	for _, pattern := range patterns {
 		if tools[pattern] {
 			continue
 		}
 		// As in .gitignore, a folder stands for all that is in it.
-		glob := path.Join(strings.TrimPrefix(pattern, "~/"), "**")
+		glob := path.Join(strings.TrimPrefix(system.Comparable(pattern), "~/"), "**")
 		m.endings = append(m.endings, endings(glob)...)
 		if !path.IsAbs(glob) {
 			glob = "**/" + glob
@@ -122,7 +129,7 @@ func (m *Matcher) path(name string) bool {
 	if len(name) > longestPath {
 		return false
 	}
-	name = path.Clean(slashes(name))
+	name = path.Clean(m.system.Comparable(slashes(name)))
 	if matchesAny(m.globs, name) {
 		return true
 	}

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -69,9 +69,13 @@ func (s *searcher) targets(ctx context.Context) ([]*target, error) {
 
 // Under returns the Project that takes in a directory, given by its absolute path, and all below it.
 func Under(root string) func(dir string) bool {
+	var known sync.Map // thousands of sessions share a few directories
 	return func(dir string) bool {
-		relative, err := filepath.Rel(root, dir)
-		return err == nil && filepath.IsLocal(relative) || session.SameDir(dir, root)
+		isWithin, found := known.Load(dir)
+		if !found {
+			isWithin, _ = known.LoadOrStore(dir, session.IsWithin(dir, root))
+		}
+		return isWithin.(bool)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 type Step struct {
 	// Purpose is a sentence or two. It ends in a colon if there is something to copy.
 	Purpose string `json:"purpose"`
-	// Copy is a command for a POSIX shell, or lines for a settings file. It is empty if there is nothing to do.
+	// Copy is a command for this system's shell, or lines for a settings file. It is empty if there is nothing to do.
 	Copy string `json:"copy,omitempty"`
 }
 

@@ -4,9 +4,10 @@
 package termtext
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/gobstopper/gobstopper/internal/platform"
 )
 
 // Safe replaces the characters that could control a terminal or reorder its text. Tabs and newlines stay.
@@ -27,16 +28,5 @@ func Safe(s string) string {
 // Line is Safe on one line, with each run of white space as one space.
 func Line(s string) string { return Safe(strings.Join(strings.Fields(s), " ")) }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9_@%+=:,./-]+$`)
-
-// Command writes argv as a command line for a POSIX shell.
-func Command(argv ...string) string {
-	words := make([]string, len(argv))
-	for i, word := range argv {
-		words[i] = word
-		if !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(Safe(word), "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
-}
+// Command writes argv as a command line for this system's shell.
+func Command(argv ...string) string { return Safe(platform.Here.Command(argv...)) }

@@ -1,0 +1,8 @@
+/* Go's runtime takes its random bytes from ProcessPrng, which Wine 8 lacks. */
+#include <windows.h>
+
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
+	return RtlGenRandom(data, (ULONG)size);
+}
