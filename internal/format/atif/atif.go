@@ -33,9 +33,15 @@ func (Format) Recognises(doc transcript.Doc) (bool, error) {
 }
 
 // Index implements [transcript.Format].
-func (Format) Index(doc transcript.Doc, options transcript.Options) (*transcript.Index, error) {
+func (f Format) Index(doc transcript.Doc, options transcript.Options) (*transcript.Index, error) {
 	index := new(transcript.Index)
 	s := &scanner{index: index, options: options, in: newStream(doc), encoder: &encoder{index: index}}
+	if options.Past {
+		s.checkLive = func() error {
+			_, err := f.Index(doc, transcript.Options{})
+			return err
+		}
+	}
 	s.scan()
 	err := s.in.finish()
 	switch {

@@ -23,6 +23,8 @@ type scanner struct {
 	encoder *encoder
 	history transcript.Builder
 	cursor  jsonspan.Cursor
+	// checkLive, until it has been called, gives the error that a scan without the past would.
+	checkLive func() error
 
 	// title and model are what the trajectory says of itself, before its steps or after them.
 	title, model string
@@ -96,10 +98,20 @@ func (s *scanner) readSteps() {
 		s.cursor.Reset(value.Raw, value.Off)
 		s.apply(readStep(&s.cursor))
 		e.stepsEnd = s.in.offset()
+		// A compaction may yet end a history that is past the limit. Before it is held for that, the file is tried without the past.
+		if check := s.checkLive; check != nil && s.isPastLimit() {
+			s.checkLive = nil
+			s.in.err = check()
+		}
+		if s.in.err != nil {
+			return
+		}
 	}
 	s.in.skipToken()
 	e.listEnd = s.in.offset()
 }
+
+func (s *scanner) isPastLimit() bool { return !limits.PlanFits(0, s.history.Len()) }
 
 func (s *scanner) warn(code, message string) {
 	s.index.Findings.Add(transcript.Warning, code, 0, fmt.Sprintf("step %d %s", s.encoder.steps, message))
@@ -123,6 +135,9 @@ func (s *scanner) apply(st *step) {
 		}
 		s.history = transcript.Builder{}
 		e.input = count{}
+	}
+	if s.isPastLimit() && !s.options.Past { // it will be refused, or ended by a compaction
+		return
 	}
 	switch string(st.source.Text()) {
 	case "agent":

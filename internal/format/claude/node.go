@@ -58,6 +58,7 @@ func (f *file) addNode(r *record, line int) {
 		if r.subtype.Is("compact_boundary") {
 			f.compactions[len(f.nodes)] = r.boundary(f.uuids)
 			f.pinned = 0
+			f.uncompacted = 0
 			f.window.noteCompaction(r.compaction)
 		}
 		if r.subtype.Is("away_summary") {
@@ -69,6 +70,7 @@ func (f *file) addNode(r *record, line int) {
 	}
 	if !r.apiError {
 		n.packed = f.packItems(r, text)
+		f.uncompacted += len(n.packed)
 	}
 	f.pinnedExactly = f.pinnedExactly && r.sidechain
 	f.meta.Saw(n.at)

@@ -27,6 +27,8 @@ type file struct {
 	answerIDs *symbolTable
 	answers   []*answer
 	callIDs   *symbolTable
+	// uncompacted counts the items since the last compaction.
+	uncompacted int
 
 	meta     transcript.Meta
 	findings transcript.Findings
@@ -69,6 +71,7 @@ func scan(doc transcript.Doc) (*file, error) {
 	}
 	lines := jsonl.NewScanner(doc)
 	var r record
+	isChecked := false
 	for c := lines.Scan(); c != nil; c = lines.Scan() {
 		r.read(c)
 		if !lines.Whole(&f.findings) {
@@ -84,6 +87,12 @@ func scan(doc transcript.Doc) (*file, error) {
 		f.describe(&r)
 		if r.uuid.IsString() && r.parent.Raw != nil {
 			f.addNode(&r, lines.Number)
+		}
+		if f.uncompacted > maxUncheckedItems && !isChecked {
+			isChecked = true
+			if isOversized(doc) {
+				return nil, transcript.ErrTooManyItems
+			}
 		}
 	}
 	f.end = lines.End()

@@ -2,6 +2,7 @@ package formattest
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -46,6 +47,47 @@ func TestTheItemLimitHoldsBeforeMemoryIsSpent(t *testing.T) {
 			if allocated, err := index(items); !errors.Is(err, transcript.ErrTooManyItems) || allocated > 2*atLimit {
 				t.Errorf("%s with %d items: %v, after allocating %d bytes; %d are enough at the limit", c.before, items, err, allocated, atLimit)
 			}
+		}
+	}
+}
+
+// A history of too many short records is refused, unless a compaction or a rewind has ended it.
+func TestOnlyALiveHistoryIsTooLong(t *testing.T) {
+	if testing.Short() {
+		t.Skip("indexes two million records")
+	}
+	const records = 3 * limits.MaxItems
+	chain := new(strings.Builder)
+	for i := range records {
+		fmt.Fprintf(chain, `{"parentUuid":"%d","uuid":"%d","type":"user","message":{"content":"go"}}`+"\n", i-1, i)
+	}
+	prompt := `{"parentUuid":"%s","uuid":"z","type":"user","message":{"content":"go"}}` + "\n"
+	boundary := `{"parentUuid":null,"uuid":"b","type":"system","subtype":"compact_boundary"}` + "\n"
+	steps := `{"schema_version":"ATIF-v1.4","steps":[` + strings.Repeat(`{"source":"user","message":"go"},`, records)
+	compaction := `{"source":"system","message":"so far","extra":{"context_management":{"boundary":"replace"}}}`
+	for _, c := range []struct {
+		name   string
+		format transcript.Format
+		text   string
+		live   int
+	}{
+		{"a chain", claude.Format{}, chain.String(), 0},
+		{"a compacted chain", claude.Format{}, chain.String() + boundary + fmt.Sprintf(prompt, "b"), 1},
+		{"a rewound chain", claude.Format{}, chain.String() + fmt.Sprintf(prompt, "1"), 3},
+		{"a pinned chain", claude.Format{}, chain.String() + `{"type":"last-prompt","leafUuid":"1","explicit":true}` + "\n", 2},
+		{"steps", atif.Format{}, steps + `{}]}`, 0},
+		{"compacted steps", atif.Format{}, steps + compaction + `]}`, 1},
+	} {
+		index, err := c.format.Index(transcript.FromBytes([]byte(c.text)), transcript.Options{Past: true})
+		switch {
+		case c.live == 0:
+			if !errors.Is(err, transcript.ErrTooManyItems) {
+				t.Errorf("%s: got %v, want it refused for its items", c.name, err)
+			}
+		case err != nil:
+			t.Errorf("%s: %v", c.name, err)
+		case len(index.Items) != c.live:
+			t.Errorf("%s: %d live items, want %d", c.name, len(index.Items), c.live)
 		}
 	}
 }
