@@ -213,6 +213,8 @@ linters:
             - github.com/gobstopper/gobstopper/internal/plan$
             - github.com/gobstopper/gobstopper/internal/splice
             - github.com/gobstopper/gobstopper/internal/transcript
+            - github.com/zeebo/xxh3
+            - golang.org/x/sys/cpu
           deny: [{pkg: os, desc: it opens no file}, {pkg: net, desc: it opens no socket}]
         # The uses.
         savings:

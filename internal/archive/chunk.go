@@ -44,11 +44,12 @@ type buffer [maxChunk + 256]byte
 
 // boundary says how much of data, the next bytes of a file, makes a chunk, or gives all of it if more may be needed.
 // It picks the end of a line by that line's content, so files that differ near their start soon share chunks again.
-func boundary(data []byte) int {
+// An earlier call has found no boundary in the first seen bytes.
+func boundary(data []byte, seen int) int {
 	if len(data) <= minChunk {
 		return len(data)
 	}
-	start := bytes.LastIndexByte(data[:minChunk], '\n') + 1
+	start := bytes.LastIndexByte(data[:max(minChunk, seen-1)], '\n') + 1
 	for line := range bytes.Lines(data[start:]) {
 		end := start + len(line)
 		if end == maxChunk && start > minChunk {

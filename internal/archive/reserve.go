@@ -38,7 +38,19 @@ func (a *Archive) keepReserve() {
 	case size > wanted:
 		_ = file.Truncate(wanted)
 	case size < wanted:
-		_, _ = io.CopyN(file, rand.Reader, wanted-size) // some file systems would compress zeros
+		addNoise(file, wanted-size)
+	}
+}
+
+// addNoise writes bytes that a file system can neither compress nor share between its blocks, as far as there is room.
+func addNoise(file *os.File, size int64) {
+	const period = 128<<10 + 1 // no multiple of a block, and longer than what most compress at once
+	noise := make([]byte, min(size, period))
+	rand.Read(noise)
+	for ; size > 0; size -= period {
+		if _, err := file.Write(noise[:min(size, period)]); err != nil {
+			return
+		}
 	}
 }
 

@@ -79,10 +79,10 @@ func nextChunk(doc transcript.Doc, off int64, buf *buffer, earlier *chunkList) (
 		if err := doc.Fill(data[have:], off+int64(have)); err != nil {
 			return chunk{}, err
 		}
-		have = len(data)
-		if size := boundary(data); size < have || have == limit {
+		if size := boundary(data, have); size < len(data) || len(data) == limit {
 			return chunk{chunkHash(data[:size]), size}, nil
 		}
+		have = len(data)
 	}
 }
 

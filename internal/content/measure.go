@@ -1,6 +1,8 @@
 package content
 
 import (
+	"bytes"
+
 	"github.com/gobstopper/gobstopper/internal/client/wording"
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/limits"
@@ -60,7 +62,8 @@ func (s *Shape) Item(kind transcript.Kind) transcript.Item {
 func (s *Shape) Result(id string) transcript.Item {
 	item := s.Item(transcript.Result)
 	item.ID = id
-	head := Head(s.First)
+	var room [headBytes]byte
+	head := headOf(s.First).AppendText(room[:0])
 	item.Unchanged = wording.IsFileUnchanged(head)
 	item.Keep = keepReason(head)
 	item.Replaced = int32(min(marker.SizeIn(head), limits.MaxLineBytes))
@@ -72,7 +75,7 @@ func (s *Shape) Result(id string) transcript.Item {
 	case s.hasUnknown:
 		item.Keep = transcript.KeepUnknownContent
 	case item.Keep == transcript.Eligible && wording.MayHoldReminder(s.Raw):
-		item.Reminders = int64(len(Decode(s.Raw).Reminders()))
+		item.Reminders = int64(len(decodeForReminders(s.Raw).Reminders()))
 	}
 	return item
 }
@@ -116,6 +119,18 @@ func Call(id, tool string, input jsonspan.Value) transcript.Item {
 }
 
 // Head is the decoded start of a string: about a line's worth, which may end inside a character.
-func Head(v jsonspan.Value) []byte {
-	return jsonspan.Value{Raw: v.Raw[:min(len(v.Raw), headBytes)]}.Text()
+func Head(v jsonspan.Value) []byte { return headOf(v).Text() }
+
+func headOf(v jsonspan.Value) jsonspan.Value {
+	return jsonspan.Value{Raw: v.Raw[:min(len(v.Raw), headBytes)]}
+}
+
+// decodeForReminders decodes a content value, less what comes before a string's first reminder.
+func decodeForReminders(raw []byte) Output {
+	if !(jsonspan.Value{Raw: raw}).IsString() {
+		return Decode(raw)
+	}
+	// A space is in no escape and in no tag, so the rest is a string of its own.
+	from := bytes.LastIndexByte(wording.BeforeHintOfReminder(raw), ' ')
+	return Decode(append([]byte(`"`), raw[max(from, 1):]...))
 }

@@ -45,6 +45,14 @@ func Decode(raw []byte) Output {
 	return out
 }
 
+// DecodeCopy is [Decode] with a text that shares no memory with raw.
+func DecodeCopy(raw []byte) Output {
+	if whole := (jsonspan.Value{Raw: raw}); whole.IsString() {
+		return Output{Text: whole.AppendText(make([]byte, 0, len(raw)))}
+	}
+	return Decode(raw)
+}
+
 // Read decodes the content of an item.
 func Read(doc transcript.Doc, item *transcript.Item) (Output, error) {
 	raw, err := doc.Bytes(item.Span)
@@ -63,11 +71,19 @@ func (r *Reader) Read(doc transcript.Doc, item *transcript.Item) (Output, error)
 	if err := doc.Fill(r.raw, item.Span.Off); err != nil {
 		return Output{}, err
 	}
-	if whole := (jsonspan.Value{Raw: r.raw}); whole.IsString() {
+	return r.Decode(r.raw, item), nil
+}
+
+// Decode is Read for an item whose bytes are at hand. The output may share memory with them.
+func (r *Reader) Decode(raw []byte, item *transcript.Item) Output {
+	if whole := (jsonspan.Value{Raw: raw}); whole.IsString() {
 		r.text = whole.AppendText(r.text[:0])
-		return Output{Text: r.text}, nil
+		return Output{Text: r.text}
 	}
-	return Decode(r.raw), nil
+	if item.Kind == transcript.Call && bytes.HasPrefix(raw, []byte("{")) {
+		return Output{Text: raw}
+	}
+	return Decode(raw)
 }
 
 // Hash identifies the output, however a format wrote it. For text alone it is the text's SHA-256.

@@ -82,11 +82,3 @@ func (t *Transcript) Read(i int) (content.Output, error) {
 	}
 	return content.Read(t.Doc, &t.Items[i])
 }
-
-// readWith is Read for an output that is needed only until the reader is used again.
-func (t *Transcript) readWith(reader *content.Reader, i int) (content.Output, error) {
-	if t.texts != nil {
-		return t.Read(i)
-	}
-	return reader.Read(t.Doc, &t.Items[i])
-}

@@ -116,6 +116,9 @@ func (t *Transcript) lastingOf(i int) (transcript.Lasting, []callinput.Instructi
 			return t.asReport(i)
 		}
 	}
+	if callinput.IsEditor(item.Tool) && !wording.GivesReport(item.Tool) && !wording.LoadsSkill(item.Tool) {
+		return transcript.Passing, nil, nil
+	}
 	input, err := t.CallInput(t.Doc, i)
 	if err != nil {
 		return transcript.Passing, nil, err

@@ -46,6 +46,7 @@ type outliner struct {
 	open    []int
 	gone    []bool
 	reader  content.Reader
+	spans   transcript.SpanReader
 }
 
 // markers writes the markers of a cut of the history's first n items. The outlines together take no
@@ -91,32 +92,36 @@ func (o *outliner) remaining(n int, elided []int) (*outline.Prompt, error) {
 	for i := from; i < n; i++ {
 		o.open = append(o.open, i)
 	}
-	stillOpen := o.open[:0]
+	var stillOpen, lasting []int
 	for _, i := range o.open {
 		item := &o.t.Items[i]
 		if item.Kind == transcript.Result && (o.gate.Keep(i) == transcript.Eligible && plan.Sizable(item) || leaves(i)) {
 			stillOpen = append(stillOpen, i)
-		} else if err := o.show(&o.lasting, i); err != nil {
-			return nil, err
+		} else {
+			lasting = append(lasting, i)
 		}
+	}
+	if err := o.show(&o.lasting, lasting); err != nil {
+		return nil, err
 	}
 	o.open = stillOpen
 	prompt := o.lasting.Draft()
-	for _, i := range o.open {
-		if !leaves(i) {
-			if err := o.show(prompt, i); err != nil {
-				return nil, err
-			}
-		}
-	}
-	return prompt, nil
+	return prompt, o.show(prompt, slices.DeleteFunc(slices.Clone(o.open), leaves))
 }
 
-func (o *outliner) show(prompt *outline.Prompt, i int) error {
-	if item := &o.t.Items[i]; o.gone[i] || item.Kind == transcript.Thinking || item.Bytes == 0 {
+// show adds to a prompt what these items show. It reuses the list.
+func (o *outliner) show(prompt *outline.Prompt, items []int) error {
+	t := o.t
+	items = slices.DeleteFunc(items, func(i int) bool { return o.gone[i] || t.Items[i].Kind == transcript.Thinking || t.Items[i].Bytes == 0 })
+	if t.texts != nil {
+		for _, i := range items {
+			prompt.Show([]byte(t.texts(i)))
+		}
 		return nil
 	}
-	output, err := o.t.readWith(&o.reader, i)
-	prompt.Show(output.Text)
-	return err
+	spans := make([]transcript.Span, len(items))
+	for n, i := range items {
+		spans[n] = t.Items[i].Span
+	}
+	return o.spans.Each(t.Doc, spans, func(n int, raw []byte) { prompt.Show(o.reader.Decode(raw, &t.Items[items[n]]).Text) })
 }

@@ -84,8 +84,7 @@ func (c *Cursor) Value() Value {
 // unless the rest of the data is of no interest.
 func (c *Cursor) Members() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		for more := c.enter('{', '}'); more; more = c.next('}') {
-			key := c.key()
+		for key, more := c.firstKey(); more; key, more = c.nextKey() {
 			before := c.at
 			if c.err != nil || !yield(key) {
 				return

@@ -91,11 +91,33 @@ func (c *Cursor) next(closing byte) bool {
 	return false
 }
 
+// firstKey opens an object and reads its first key, if it has one. It skips any other value.
+func (c *Cursor) firstKey() (key []byte, found bool) {
+	if limits.DepthFits(c.depth + 1) {
+		if key := c.shortKey('{'); key != nil {
+			c.depth++
+			return key, true
+		}
+	}
+	if !c.enter('{', '}') {
+		return nil, false
+	}
+	return c.key(), true
+}
+
+// nextKey reads the next member's key, or reports false and moves past the object's end.
+func (c *Cursor) nextKey() (key []byte, found bool) {
+	if key := c.shortKey(','); key != nil {
+		return key, true
+	}
+	if !c.next('}') {
+		return nil, false
+	}
+	return c.key(), true
+}
+
 // key reads a member's key and its colon.
 func (c *Cursor) key() []byte {
-	if key := c.shortKey(); key != nil {
-		return key
-	}
 	if c.Peek() != '"' {
 		c.fail(errCharacter)
 		return nil
@@ -116,22 +138,25 @@ func (c *Cursor) key() []byte {
 	return Value{Raw: raw}.Text()
 }
 
-// shortKey is the fast path of key, for a key that is short, has no escape, and has no space around its colon.
-// For any other it gives nil and does not move.
-func (c *Cursor) shortKey() []byte {
-	const window = 32
-	if len(c.data)-c.at < len(`"`)+window+len(`:0`) {
+// shortKey is the fast path of firstKey and nextKey. It reads the byte before a key, the key and its colon, if the key
+// is short, has no escape, and has no space around it or its colon. Otherwise it gives nil and does not move.
+func (c *Cursor) shortKey(before byte) []byte {
+	const start, window = len(`,"`), 32
+	if len(c.data)-c.at < start+window+len(`:0`) {
 		return nil
 	}
-	rest := (*[window + 3]byte)(c.data[c.at:])
-	for i := 1; i < window && rest[0] == '"'; i += 8 {
+	rest := (*[start + window + len(`:0`)]byte)(c.data[c.at:])
+	if rest[0] != before || rest[1] != '"' {
+		return nil
+	}
+	for i := start; i < start+window; i += 8 {
 		if found := findSpecial(binary.LittleEndian.Uint64(rest[i:])); found != 0 {
 			end := i + bits.TrailingZeros64(found)/8
 			if rest[end] != '"' || rest[end+1] != ':' || rest[end+2] <= ' ' {
 				break
 			}
 			c.at += end + len(`":`)
-			return rest[1:end]
+			return rest[start:end]
 		}
 	}
 	return nil
@@ -143,8 +168,7 @@ func (c *Cursor) skip() {
 	case '"':
 		c.text()
 	case '{':
-		for more := c.enter('{', '}'); more; more = c.next('}') {
-			c.key()
+		for _, more := c.firstKey(); more; _, more = c.nextKey() {
 			c.skip()
 		}
 	case '[':
@@ -164,7 +188,11 @@ func (c *Cursor) skip() {
 
 // literal reads true, false or null.
 func (c *Cursor) literal(want string) {
-	for i := range len(want) {
+	if end := c.at + len(want); end <= len(c.data) && string(c.data[c.at:end]) == want {
+		c.at = end
+		return
+	}
+	for i := range len(want) { // to find where it goes wrong
 		if !c.accept(want[i]) {
 			c.fail(errCharacter)
 			return
@@ -200,11 +228,13 @@ func (c *Cursor) accept(b byte) bool {
 
 // digits reads one digit or more.
 func (c *Cursor) digits() {
-	start := c.at
-	for c.Peek()-'0' <= 9 {
-		c.at++
+	end := c.at
+	for end < len(c.data) && c.data[end]-'0' <= 9 {
+		end++
 	}
-	if c.at == start {
+	if end == c.at {
 		c.fail(errCharacter)
+		return
 	}
+	c.at = end
 }

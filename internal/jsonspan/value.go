@@ -32,10 +32,18 @@ func (v Value) IsString() bool { return len(v.Raw) > 1 && v.Raw[0] == '"' }
 
 // Text is a string's decoded text. It may share memory with Raw.
 func (v Value) Text() []byte {
+	if v.textLen > 0 && v.textLen == len(v.Raw)-len(`""`) {
+		return v.Raw[1 : 1+v.textLen]
+	}
+	return v.decode()
+}
+
+// decode is Text for a value that the scan has not found to be a string without escapes.
+func (v Value) decode() []byte {
 	if !v.IsString() {
 		return nil
 	}
-	if inner := v.Raw[1 : len(v.Raw)-1]; v.textLen == len(inner) || bytes.IndexByte(inner, '\\') < 0 {
+	if inner := v.Raw[1 : len(v.Raw)-1]; bytes.IndexByte(inner, '\\') < 0 {
 		return inner
 	}
 	return v.AppendText(make([]byte, 0, len(v.Raw)))
@@ -79,8 +87,23 @@ func (v Value) Bool() bool { return string(v.Raw) == "true" }
 
 // Int is a whole number that is not negative. One that is too large gives the largest.
 func (v Value) Int() int64 {
+	if n, ok := smallInt(v.Raw); ok {
+		return n
+	}
 	n, _ := strconv.ParseInt(string(bytes.TrimSuffix(v.Raw, []byte(".0"))), 10, 64) // Python writes a whole float as 12.0
 	return max(n, 0)
+}
+
+// smallInt is the fast path of Int, for digits alone that can't overflow.
+func smallInt(digits []byte) (n int64, ok bool) {
+	const longest = 18
+	for _, digit := range digits {
+		if digit-'0' > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(digit-'0')
+	}
+	return n, len(digits) <= longest
 }
 
 // Time is an RFC 3339 string as Unix milliseconds.

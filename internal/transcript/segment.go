@@ -105,9 +105,18 @@ func (s *Segment) FixedPrompt() int64 {
 
 // CallInput reads from doc the input of a result's call. It gives nothing if the history lacks the call.
 func (s *Segment) CallInput(doc Doc, result int) ([]byte, error) {
-	call := s.Items[result].Call
-	if call < 0 || call >= len(s.Items) {
+	span := s.CallSpan(result)
+	if span.Len == 0 {
 		return nil, nil
 	}
-	return doc.Bytes(s.Items[call].Span)
+	return doc.Bytes(span)
+}
+
+// CallSpan is where that input lies. It is empty if there is none.
+func (s *Segment) CallSpan(result int) Span {
+	call := s.Items[result].Call
+	if call < 0 || call >= len(s.Items) {
+		return Span{}
+	}
+	return s.Items[call].Span
 }

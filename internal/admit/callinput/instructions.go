@@ -80,9 +80,13 @@ func InstructionReads(tool string, input []byte) []InstructionRead {
 
 // ChangesFiles reports whether a call writes, edits or patches a file, so that its result is no read of it.
 func ChangesFiles(tool string, input []byte) bool {
+	return IsEditor(tool) || bytes.Contains(input, []byte("*** Begin Patch"))
+}
+
+// IsEditor reports whether a tool's name alone says that its calls change files.
+func IsEditor(tool string) bool {
 	tool = strings.ToLower(tool)
-	writes := strings.Contains(tool, "write") || strings.Contains(tool, "patch") || strings.HasSuffix(tool, "edit")
-	return writes || bytes.Contains(input, []byte("*** Begin Patch"))
+	return strings.Contains(tool, "write") || strings.Contains(tool, "patch") || strings.HasSuffix(tool, "edit")
 }
 
 func asksForPart(input []byte) bool {

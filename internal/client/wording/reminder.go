@@ -17,6 +17,12 @@ const (
 // MayHoldReminder is a quick test of text that is decoded or still JSON. If it is false, the text has no reminder.
 func MayHoldReminder(text []byte) bool { return bytes.Contains(text, []byte(reminderHint)) }
 
+// BeforeHintOfReminder is a text, decoded or still JSON, up to a place inside the first tag that may start a reminder.
+func BeforeHintOfReminder(text []byte) []byte {
+	before, _, _ := bytes.Cut(text, []byte(reminderHint))
+	return before
+}
+
 // MayHoldReminderString is [MayHoldReminder] for a string.
 func MayHoldReminderString(text string) bool { return strings.Contains(text, reminderHint) }
 

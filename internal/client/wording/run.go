@@ -54,6 +54,7 @@ func ReadOutcome(text []byte) (outcome Outcome, output []byte) {
 	header, output := CutRunHeader(text)
 	if header == nil {
 		output = outcome.readWithoutHeader(text)
+		return outcome, output
 	}
 	for line := range bytes.SplitSeq(header, []byte("\n")) {
 		outcome.Exit(between(line, "Process exited with code ", ""))

@@ -18,13 +18,21 @@ var keywords = [...]string{
 
 // complaint returns the first line in which a program that shows files says why it could not, such as "cat: a.go: No such file".
 func complaint(text []byte) []byte {
-	for line := range bytes.Lines(text) {
-		program, _, found := bytes.Cut(line, []byte(": "))
-		if found && slices.Contains(complainers, string(program)) {
+	const longestProgram = len("/bin/bash")
+	for from := 0; ; {
+		length := bytes.Index(text[from:], []byte(": "))
+		if length < 0 {
+			return nil
+		}
+		colon := from + length
+		near := max(colon-longestProgram-1, 0)
+		start := near + bytes.LastIndexByte(text[near:colon], '\n') + 1
+		if slices.Contains(complainers, string(text[start:colon])) {
+			line, _, _ := bytes.Cut(text[start:], []byte("\n"))
 			return line
 		}
+		from = colon + 1
 	}
-	return nil
 }
 
 var complainers = strings.Fields("cat sed nl head tail grep rg ls find wc awk cd sh bash /bin/bash zsh zsh:1 fatal")

@@ -49,7 +49,7 @@ func startsEscape(text []byte, i int) bool {
 	}
 	hasDrive := len(word) > 2 && word[1] == ':' && word[2] == '\\'
 	name, _, _ := bytes.Cut(word, []byte(":"))
-	endsInFile := extensions[string(name[bytes.LastIndexByte(name, '.')+1:])] && bytes.IndexByte(name, '/') < 0
+	endsInFile := isKnownExtension(name[bytes.LastIndexByte(name, '.')+1:]) && bytes.IndexByte(name, '/') < 0
 	return !hasDrive && !endsInFile && !bytes.HasPrefix(word, []byte(`.\`)) && !bytes.HasPrefix(word, []byte(`..\`))
 }
 

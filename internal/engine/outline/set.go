@@ -1,5 +1,7 @@
 package outline
 
+import "github.com/zeebo/xxh3"
+
 // set holds words by their hashes, in a table with open addressing. Past 16 MiB it takes no more, which only lets an outline repeat a name.
 type set struct {
 	cells []uint64
@@ -8,15 +10,8 @@ type set struct {
 
 const minCells, maxCells = 1 << 8, 1 << 21
 
-// hash is FNV-1a, mixed. It has no seed, so the same history always gives the same outlines. It is never 0, which marks a free cell.
-func hash(word []byte) uint64 {
-	h := uint64(14695981039346656037)
-	for _, b := range word {
-		h = (h ^ uint64(b)) * 1099511628211
-	}
-	h = (h ^ h>>32) * 0x9e3779b97f4a7c15
-	return h ^ h>>32 | 1<<63
-}
+// hash has no seed, so the same history always gives the same outlines. It is never 0, which marks a free cell.
+func hash(word []byte) uint64 { return xxh3.Hash(word) | 1<<63 }
 
 // cell is where a hash is, or else where it would go.
 func (s *set) cell(h uint64) *uint64 {

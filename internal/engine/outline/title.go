@@ -46,6 +46,9 @@ func headingIn(line []byte, markdown bool) []byte {
 	if len(line) > len("title:") && bytes.EqualFold(line[:len("title:")], []byte("title:")) {
 		return bytes.Trim(line[len("title:"):], " \t\"'")
 	}
+	if !bytes.Contains(line, []byte("title")) {
+		return nil
+	}
 	for _, ends := range [...][2]string{{"<title>", "<"}, {`"title":"`, `"`}, {`"title": "`, `"`}} {
 		if _, after, found := bytes.Cut(line, []byte(ends[0])); found {
 			text, _, _ := bytes.Cut(after, []byte(ends[1]))

@@ -3,10 +3,14 @@ package outline
 import (
 	"bytes"
 	"iter"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/gobstopper/gobstopper/internal/engine/bytemask"
 )
 
 // The classes of byte that make up a word.
@@ -51,49 +55,78 @@ func Identifiers(text []byte) iter.Seq[[]byte] {
 func identifierSpans(text []byte) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		escaped := isEscaped(text)
-		// from is where the last escape ended.
-		for from, i := 0, nextNotable(text, 0); i < len(text); i = nextNotable(text, i) {
-			if text[i] == '\\' {
-				i += 1 + escapeLength(text[i+1:], escaped || startsEscape(text, i))
-				from = i
-				continue
-			}
-			start := i
-			for start > from && classes[text[start-1]] != 0 {
-				start--
-			}
-			inner := uint8(0)
-			for i = start + 1; i < len(text) && classes[text[i]] != 0; i++ {
-				inner |= classes[text[i]]
-			}
-			if i-start >= shortestIdentifier && isIdentifier(classes[text[start]], inner) && !yield(start, i) {
-				return
+		// from is where the last escape ended, and done where that or the last word did.
+		from, done := 0, 0
+		var masks bytemask.Masks
+		for block := 0; block < len(text); block = max(block+bytemask.Block, done) {
+			wordSets.Classify(text[block:], &masks)
+			for left := notable(&masks); left != 0; left &= math.MaxUint64 << (done - block) {
+				at := block + bits.TrailingZeros64(left)
+				if text[at] == '\\' {
+					done = at + 1 + escapeLength(text[at+1:], escaped || startsEscape(text, at))
+					from = done
+					continue
+				}
+				start := wordStart(text, from, at, masks[inWord]<<(block+bytemask.Block-at))
+				done = wordEnd(text, at, masks[inWord]>>(at-block))
+				if isIdentifier(text[start:done]) && !yield(start, done) {
+					return
+				}
 			}
 		}
 	}
 }
 
-// notable holds the bytes of which an identifier has at least one, and the backslash.
-var notable = func() (set [256]bool) {
-	for b, class := range classes {
-		set[b] = class&(upper|digit|underscore) != 0 || b == '\\'
-	}
-	return set
-}()
+// These are the positions of the sets in wordSets.
+const (
+	inWord = iota
+	isCapital
+	isDigitOrUnderscore
+	isBackslash
+)
 
-// nextNotable passes over plain words without finding where each ends, which would take most of the time.
-func nextNotable(text []byte, at int) int {
-	for at < len(text) && !notable[text[at]] {
-		at++
-	}
-	return at
+const capitals, digitsAndUnderscore = "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789_"
+
+var wordSets = bytemask.New([...]string{
+	inWord:              strings.ToLower(capitals) + capitals + digitsAndUnderscore,
+	isCapital:           capitals,
+	isDigitOrUnderscore: digitsAndUnderscore,
+	isBackslash:         `\`,
+})
+
+// notable marks each backslash in a block, and at least one byte of each identifier.
+func notable(masks *bytemask.Masks) uint64 {
+	mayBeInner := masks[inWord]<<1 | 1
+	likeCode := masks[isDigitOrUnderscore] | masks[isCapital]&mayBeInner
+	return likeCode&bytemask.InRuns(masks[inWord], shortestIdentifier) | masks[isBackslash]
 }
 
-// isIdentifier tells a name in code from a plain word or a number, by the class of its first byte and the classes of the rest.
-func isIdentifier(first, rest uint8) bool {
-	hasLetter := (first|rest)&(lower|upper) != 0
-	likeCode := first&(digit|underscore) != 0 || rest&(upper|digit|underscore) != 0
-	return hasLetter && likeCode
+// wordStart is where the word around a position starts, or else from. The highest bits of before mark the bytes
+// before that position that are known to be in a word.
+func wordStart(text []byte, from, at int, before uint64) int {
+	start := max(from, at-bits.LeadingZeros64(^before))
+	for start > from && classes[text[start-1]] != 0 {
+		start--
+	}
+	return start
+}
+
+// wordEnd is where that word ends. The lowest bits of after mark the bytes from the position on that are known to be in a word.
+func wordEnd(text []byte, at int, after uint64) int {
+	end := at + bits.TrailingZeros64(^after)
+	for end < len(text) && classes[text[end]] != 0 {
+		end++
+	}
+	return end
+}
+
+// isIdentifier tells a name in code from a plain word or a number.
+func isIdentifier(word []byte) bool {
+	if len(word) < shortestIdentifier {
+		return false
+	}
+	hasLetter := slices.ContainsFunc(word, func(b byte) bool { return classes[b]&(lower|upper) != 0 })
+	return hasLetter && (classes[word[0]]&(digit|underscore) != 0 || slices.ContainsFunc(word[1:], func(b byte) bool { return classes[b] != lower }))
 }
 
 // escapeLength is how many bytes after a backslash belong to it, and not to the word that follows.
@@ -116,7 +149,17 @@ func isHex(word []byte) bool {
 
 // isEscaped reports whether text spells its line ends as \n, as JSON does. There a backslash and the letter after it are no part of a word.
 func isEscaped(text []byte) bool {
-	return bytes.IndexByte(text, '\\') >= 0 && bytes.Count(text, []byte(`\n`)) > bytes.Count(text, []byte("\n"))
+	if bytes.IndexByte(text, '\\') < 0 {
+		return false
+	}
+	for range 1 + bytes.Count(text, []byte("\n")) {
+		var found bool
+		_, text, found = bytes.Cut(text, []byte(`\n`))
+		if !found {
+			return false
+		}
+	}
+	return true
 }
 
 // Paths yields the names of files: what ends in an extension and either has a folder or is of a well-known kind.
@@ -130,7 +173,12 @@ func Paths(text []byte) iter.Seq[[]byte] {
 			}
 			dot += from
 			end := pathEnd(text, dot, escaped)
-			if end == dot+1 { // a full stop
+			last := end
+			for last > dot && (text[last-1] == '.' || text[last-1] == '-') {
+				last--
+			}
+			extension := extensionOf(text[dot:last])
+			if extension == nil {
 				from = end
 				continue
 			}
@@ -143,10 +191,7 @@ func Paths(text []byte) iter.Seq[[]byte] {
 				start = pathStart(text, from, start-1)
 			}
 			from = end
-			for end > start && (text[end-1] == '.' || text[end-1] == '-') {
-				end--
-			}
-			if path := text[start:end]; isPath(path) && !yield(path) {
+			if path := text[start:last]; isPath(path, extension) && !yield(path) {
 				return
 			}
 		}
@@ -171,6 +216,9 @@ func pathStart(text []byte, from, at int) int {
 			at--
 			continue
 		}
+		if text[at-1] < utf8.RuneSelf {
+			break
+		}
 		r, n := utf8.DecodeLastRune(text[from:at])
 		if !isForeignLetter(r) {
 			break
@@ -186,6 +234,9 @@ func pathEnd(text []byte, at int, escaped bool) int {
 			at++
 			continue
 		}
+		if text[at] < utf8.RuneSelf {
+			break
+		}
 		r, n := utf8.DecodeRune(text[at:])
 		if !isForeignLetter(r) {
 			break
@@ -195,27 +246,35 @@ func pathEnd(text []byte, at int, escaped bool) int {
 	return at
 }
 
-func isPath(word []byte) bool {
-	const longestExtension = 6
-	dot := bytes.LastIndexByte(word, '.')
-	extension := word[dot+1:]
-	if dot < 1 || len(word) > longestPath || len(extension) > longestExtension || classes[extension[0]] != lower {
-		return false
-	}
-	for _, b := range extension {
-		if classes[b]&(lower|digit) == 0 {
-			return false
+// extensionOf returns what follows a word's last dot, if that may be a file's extension.
+func extensionOf(word []byte) []byte {
+	const longest = 6
+	for at := len(word) - 1; at >= max(len(word)-1-longest, 0); at-- {
+		if word[at] == '.' && at+1 < len(word) && classes[word[at+1]] == lower {
+			return word[at+1:]
+		}
+		if classes[word[at]]&(lower|digit) == 0 {
+			break
 		}
 	}
-	return extensions[string(extension)] || bytes.IndexByte(word, '/') >= 0 && !bytes.HasPrefix(word, []byte("//"))
+	return nil
 }
 
-// extensions are those that tell a file's name from a field's, as in item.name.
-var extensions = map[string]bool{
-	"c": true, "cc": true, "cpp": true, "cs": true, "css": true, "csv": true, "go": true, "h": true, "hpp": true, "html": true,
-	"java": true, "js": true, "json": true, "jsonl": true, "jsx": true, "kt": true, "lua": true, "md": true, "php": true,
-	"proto": true, "py": true, "rb": true, "rs": true, "sh": true, "sql": true, "swift": true, "toml": true, "ts": true,
-	"tsx": true, "txt": true, "vue": true, "xml": true, "yaml": true, "yml": true,
+func isPath(word, extension []byte) bool {
+	if len(word) <= len(".")+len(extension) || len(word) > longestPath {
+		return false
+	}
+	return isKnownExtension(extension) || bytes.IndexByte(word, '/') >= 0 && !bytes.HasPrefix(word, []byte("//"))
+}
+
+// isKnownExtension tells a file's name from a field's, as in item.name.
+func isKnownExtension(extension []byte) bool {
+	switch string(extension) {
+	case "c", "cc", "cpp", "cs", "css", "csv", "go", "h", "hpp", "html", "java", "js", "json", "jsonl", "jsx", "kt", "lua", "md",
+		"php", "proto", "py", "rb", "rs", "sh", "sql", "swift", "toml", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml":
+		return true
+	}
+	return false
 }
 
 // tail is a path's last folder and its name, which is the same however much of the path is given.

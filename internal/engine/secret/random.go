@@ -33,13 +33,17 @@ func isKey(part []byte) bool {
 	if slices.ContainsFunc(vendorPrefixes, func(prefix string) bool { return part[0] == prefix[0] && bytes.HasPrefix(part, []byte(prefix)) }) {
 		return bytes.ContainsAny(part, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") || len(part) > 2*shortestKey
 	}
-	for word := range bytes.FieldsFuncSeq(part, func(r rune) bool { return r == '_' || r == '-' }) {
-		if looksRandom(word) {
+	for rest := part; len(rest) >= shortestKey; {
+		word := joiners.before(rest)
+		if len(word) < len(part) && looksRandom(word) {
 			return true
 		}
+		rest = joiners.skip(rest[len(word):])
 	}
 	return looksRandom(part)
 }
+
+var joiners = setOf("_-")
 
 type class uint8
 
@@ -61,32 +65,52 @@ var classes = func() (c [256]class) {
 	return c
 }()
 
+const classBits = 2
+
+// tally is what one character adds to the counts of looksRandom.
+type tally struct{ length, changes, numbers uint8 }
+
+// tallies is looked up by the classes of three characters in a row, the last in the lowest bits. That saves a branch
+// on each, which in random text no processor can predict.
+var tallies = func() (all [1 << (3 * classBits)]tally) {
+	for n := range all {
+		const mask = 1<<classBits - 1
+		beforeLast, last, now := class(n>>(2*classBits)), class(n>>classBits&mask), class(n&mask)
+		startsWord := last == upper && now == lower && beforeLast != upper
+		if now != other && last != other && now != last && !startsWord {
+			all[n].changes = 1
+		}
+		if now == digit && last != digit && last != other {
+			all[n].numbers = 1
+		}
+		if now != other {
+			all[n].length = 1
+		}
+	}
+	return all
+}()
+
 var isVowel = setOf("aeiouyAEIOUY")
 
 // looksRandom reports whether text changes between capitals, small letters and digits more often than names do.
 // A name changes about once in five characters, and a random key about once in two. A key also has fewer vowels.
 func looksRandom(text []byte) bool {
+	if len(text) < shortestKey {
+		return false
+	}
 	var length, changes, numbers, vowels int
-	var last, beforeLast class
+	var recent uint8
 	var seen [digit + 1]bool
 	for _, b := range text {
-		now := classes[b]
-		seen[now] = true
-		startsWord := last == upper && now == lower && beforeLast != upper
-		if now != other && last != other && now != last && !startsWord {
-			changes++
-		}
-		if now == digit && last != digit && last != other {
-			numbers++
-		}
-		if now != other {
-			length++
-		}
+		seen[classes[b]] = true
+		recent = (recent<<classBits | uint8(classes[b])) % uint8(len(tallies))
+		tally := &tallies[recent]
+		length += int(tally.length)
+		changes += int(tally.changes)
+		numbers += int(tally.numbers)
 		if isVowel[b] {
 			vowels++
 		}
-		beforeLast = last
-		last = now
 	}
 	hasFewVowels := 4*vowels < length
 	isLongWord := length == len(text) && length >= 20
