@@ -34,29 +34,54 @@ type writer struct {
 // state of the same file, it is split at the same places, so that only what was appended is new.
 func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList) (chunkList, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(workers, runtime.GOMAXPROCS(0)))
+	compress := compressorFor(doc.Size)
+	read := make(chan loadedChunk)
+	for range min(workers, runtime.GOMAXPROCS(0), 1+int(doc.Size/minChunk)) {
+		group.Go(func() error {
+			for c := range read {
+				if err := w.store(ctx, c.chunk, c.buffer[:c.size], compress); err != nil {
+					return err
+				}
+				buffers.Put(c.buffer)
+			}
+			return nil
+		})
+	}
+	list, err := split(ctx, doc, earlier, read)
+	close(read)
+	return list, cmp.Or(group.Wait(), err)
+}
+
+// loadedChunk is a chunk with its bytes.
+type loadedChunk struct {
+	chunk
+	buffer *buffer
+}
+
+// split sends each of a document's chunks to read, and returns their list.
+func split(ctx context.Context, doc transcript.Doc, earlier chunkList, read chan<- loadedChunk) (chunkList, error) {
 	count := progress.Begin(doc.Size, progress.Bytes)
 	defer count.End()
 	var list chunkList
-	compress := compressorFor(doc.Size)
 	for off := int64(0); off < doc.Size; {
 		if err := ctx.Err(); err != nil {
-			return nil, cmp.Or(group.Wait(), err)
+			return nil, err
 		}
 		buf := buffers.Get().(*buffer)
 		c, err := nextChunk(doc, off, buf, &earlier)
 		if err != nil {
-			return nil, cmp.Or(group.Wait(), err)
+			return nil, err
 		}
 		list = append(list, c)
 		off += int64(c.size)
 		count.Add(int64(c.size))
-		group.Go(func() error {
-			defer buffers.Put(buf)
-			return w.store(ctx, c, buf[:c.size], compress)
-		})
+		select {
+		case read <- loadedChunk{c, buf}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	return list, group.Wait()
+	return list, nil
 }
 
 // nextChunk reads the chunk at off into buf. It uses up earlier, and drops it where the document departs from it.
@@ -75,7 +100,7 @@ func nextChunk(doc transcript.Doc, off int64, buf *buffer, earlier *chunkList) (
 	*earlier = nil
 	// Read a little at a time: most chunks are far below the limit, and what is read past the end is read again for the next.
 	for have := 0; ; {
-		data := buf[:min(max(have, minChunk)+minChunk/2, limit)]
+		data := buf[:min(max(have, minChunk)+minChunk/4, limit)]
 		if err := doc.Fill(data[have:], off+int64(have)); err != nil {
 			return chunk{}, err
 		}

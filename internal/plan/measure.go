@@ -99,6 +99,9 @@ func Measure(s *transcript.Segment) Count {
 
 // uncutRequests returns the requests with the usage that they would have had without a proxy's markers.
 func uncutRequests(s *transcript.Segment) []transcript.Request {
+	if !slices.ContainsFunc(s.Requests, func(r transcript.Request) bool { return r.Removed > 0 }) {
+		return s.Requests
+	}
 	requests := slices.Clone(s.Requests)
 	for n := range requests {
 		requests[n].Input = limits.Add(requests[n].Input, requests[n].Removed)

@@ -14,12 +14,16 @@ type Builder struct {
 	// open is one more than the number of the prompt or answer that the next item may join.
 	open     int
 	openKind Kind
+	calls    int
 }
 
 // Grow makes room for n more items.
 func (b *Builder) Grow(n int) {
 	b.segment.Items = append(make([]Item, 0, len(b.segment.Items)+n), b.segment.Items...)
 }
+
+// GrowRequests makes room for n more requests.
+func (b *Builder) GrowRequests(n int) { b.segment.Requests = slices.Grow(b.segment.Requests, n) }
 
 // Len is the number of items added so far.
 func (b *Builder) Len() int { return len(b.segment.Items) }
@@ -42,6 +46,9 @@ func (b *Builder) Add(item Item, continues bool) {
 			b.open = b.segment.Messages
 			b.openKind = item.Kind
 		}
+	}
+	if item.Kind == Call {
+		b.calls++
 	}
 	b.segment.Items = append(b.segment.Items, item)
 }
@@ -76,7 +83,7 @@ func (b *Builder) Detach() { b.segment.Detached = true }
 // Segment pairs the results with their calls and returns what was built.
 func (b *Builder) Segment() Segment {
 	items := b.segment.Items
-	pairs := make(map[string]pair, b.segment.Messages)
+	pairs := make(map[string]pair, b.calls)
 	for i := range items {
 		item := &items[i]
 		if item.Kind != Call && item.Kind != Result {

@@ -36,25 +36,36 @@ func mayBeName(token []byte) bool {
 			return true
 		}
 	}
-	return endings[endingOf(token)]
+	return trigrams[lastTrigram(token)]&atEnd != 0
 }
 
-// endingOf packs a word's last three letters, of either case, into 15 bits.
-func endingOf(word []byte) (ending uint16) {
+// lastTrigram packs a word's last three letters, of either case, into 15 bits.
+func lastTrigram(word []byte) (trigram uint16) {
 	for _, b := range word[max(len(word)-3, 0):] {
-		ending = nextEnding(ending, b)
+		trigram = nextTrigram(trigram, b)
 	}
-	return ending
+	return trigram
 }
 
-func nextEnding(ending uint16, b byte) uint16 { return ending<<5 | uint16(b&31) }
+func nextTrigram(trigram uint16, b byte) uint16 { return trigram<<5 | uint16(b&31) }
 
-// endings holds those of the words that a secret's name has in it.
-var endings = func() (set [1 << 15]bool) {
-	for _, word := range slices.Concat(passwordParts, passwordEnds, secretEnds, secretNames, passwordWords) {
-		set[endingOf([]byte(word))] = true
+// sign says where in a name three letters are a sign that it is a secret's.
+type sign uint8
+
+const (
+	atEnd sign = 1 << iota
+	anywhere
+)
+
+var trigrams = func() (signs [1 << 15]sign) {
+	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames, passwordWords) {
+		signs[lastTrigram([]byte(word))] |= atEnd
 	}
-	return set
+	// Of passwordParts and settingParts, these are the letters that other words seldom have.
+	for _, letters := range []string{"ssw", "ssp", "ecr", "EY_", "EN_"} {
+		signs[lastTrigram([]byte(letters))] |= anywhere
+	}
+	return signs
 }()
 
 func kindOfName(token []byte) nameKind {

@@ -2,7 +2,7 @@ package secret
 
 // Finding where each word ends would take most of the time, and nearly all words are harmless. So the scanner first
 // passes over the text with a test that needs no ends: a token is looked at only if it is as long as a key,
-// has a dash, or has three letters anywhere in it with which the name of a secret ends.
+// has a dash, or has three letters that tell the name of a secret.
 
 // byteRole is what a byte does to that test.
 type byteRole struct {
@@ -10,12 +10,18 @@ type byteRole struct {
 	keep uint16
 	// weight is what it adds to the token's length.
 	weight uint16
+	// follows says which of the signs before it count.
+	follows sign
 }
 
 var roles = func() (all [256]byteRole) {
 	for b := range all {
 		if inToken[b] {
-			all[b] = byteRole{keep: uint16(len(endings) - 1), weight: 1}
+			all[b] = byteRole{keep: uint16(len(trigrams) - 1), weight: 1}
+		}
+		all[b].follows = anywhere
+		if classes[b] != lower && classes[b] != upper {
+			all[b].follows |= atEnd
 		}
 	}
 	all['-'].weight = shortestKey
@@ -25,19 +31,29 @@ var roles = func() (all [256]byteRole) {
 
 // skipHarmless returns where the first token to look at starts, or the first "@", from a position on.
 func skipHarmless(text []byte, from int) int {
-	var ending, length uint16
+	var recent, length uint16
 	for n, b := range text[from:] {
-		role := roles[b]
-		ending = nextEnding(ending, b) & role.keep
+		role := &roles[b]
+		isTold := trigrams[int(recent)%len(trigrams)]&role.follows != 0
+		recent = nextTrigram(recent, b) & role.keep
 		length = length&role.keep + role.weight
-		if length < shortestKey && !endings[int(ending)%len(endings)] {
-			continue
+		switch {
+		case isTold:
+			return startOfToken(text, from, from+n)
+		case length < shortestKey:
+		case b == '@':
+			return from + n
+		default:
+			return startOfToken(text, from, from+n)
 		}
-		at := from + n
-		for b != '@' && at > from && inToken[text[at-1]] {
-			at--
-		}
-		return at
 	}
-	return len(text)
+	return startOfToken(text, from, len(text))
+}
+
+// startOfToken is where the token that goes on up to a position starts, or else from.
+func startOfToken(text []byte, from, at int) int {
+	for at > from && inToken[text[at-1]] {
+		at--
+	}
+	return at
 }

@@ -82,11 +82,14 @@ func (t *tree) past(root int) (earlier []transcript.Segment, abandoned []transcr
 // build turns a path into items.
 func (t *tree) build(p path, findings *transcript.Findings) *history {
 	h := &history{root: p.nodes[0], nodes: t.withSiblings(p.nodes)}
-	items := 0
+	items, answers := 0, 0
 	// The client sends no thinking from before the node at this position.
 	stripped := 0
 	for position, n := range h.nodes {
 		items += len(n.packed)
+		if n.usage == 1 {
+			answers++
+		}
 		if n.stripsThinking {
 			stripped = position
 		}
@@ -97,6 +100,7 @@ func (t *tree) build(p path, findings *transcript.Findings) *history {
 		}
 	}
 	h.builder.Grow(items)
+	h.builder.GrowRequests(answers)
 	if t.nodes[h.root].parent != 0 && !p.cycle {
 		h.builder.Detach()
 	}

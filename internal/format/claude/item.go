@@ -43,7 +43,7 @@ type toolUse struct {
 
 // packItems packs a record's items. Its text is of the given kind.
 func (f *file) packItems(r *record, text transcript.Kind) []packedItem {
-	packed := make([]packedItem, len(r.items))
+	packed := f.itemSlab.take(len(r.items))
 	results := 0
 	for i := range r.items {
 		item := &r.items[i]

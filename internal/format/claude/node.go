@@ -30,8 +30,12 @@ type answer struct {
 	model   symbol
 }
 
+// usualRecords is how many records most answers have at most.
+const usualRecords = 2
+
 func (f *file) addNode(r *record, line int) {
-	n := &node{
+	n := &f.nodeSlab.take(1)[0]
+	*n = node{
 		parent:         f.uuids.intern(r.parent.Text()),
 		uuid:           f.uuids.intern(r.uuid.Text()),
 		line:           uint32(line),
@@ -85,12 +89,15 @@ func (f *file) answerOf(r *record) *answer {
 		f.answers = append(f.answers, nil)
 	}
 	if id == 0 || f.answers[id] == nil {
-		f.answers[id] = new(answer)
+		f.answers[id] = &f.answerSlab.take(1)[0]
 	}
 	a := f.answers[id]
 	if r.usage.input > 0 {
 		update(&f.meta.Model, r.model)
 		a.model = f.labels.add(f.meta.Model)
+		if a.usages == nil {
+			a.usages = f.usageSlab.take(usualRecords)[:0]
+		}
 		a.usages = append(a.usages, r.usage)
 		f.window.notePrompt(r.usage.input)
 	}

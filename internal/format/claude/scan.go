@@ -24,9 +24,13 @@ type file struct {
 	labels stringTable
 
 	// These are used only during the scan, and are freed after it.
-	answerIDs *symbolTable
-	answers   []*answer
-	callIDs   *symbolTable
+	answerIDs  *symbolTable
+	answers    []*answer
+	callIDs    *symbolTable
+	nodeSlab   slab[node]
+	itemSlab   slab[packedItem]
+	answerSlab slab[answer]
+	usageSlab  slab[usage]
 	// uncompacted counts the items since the last compaction.
 	uncompacted int
 
