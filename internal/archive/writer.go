@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gobstopper/gobstopper/internal/progress"
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
 
@@ -50,65 +49,6 @@ func (w *writer) add(ctx context.Context, doc transcript.Doc, earlier chunkList)
 	list, err := split(ctx, doc, earlier, read)
 	close(read)
 	return list, cmp.Or(group.Wait(), err)
-}
-
-// loadedChunk is a chunk with its bytes.
-type loadedChunk struct {
-	chunk
-	buffer *buffer
-}
-
-// split sends each of a document's chunks to read, and returns their list.
-func split(ctx context.Context, doc transcript.Doc, earlier chunkList, read chan<- loadedChunk) (chunkList, error) {
-	count := progress.Begin(doc.Size, progress.Bytes)
-	defer count.End()
-	var list chunkList
-	for off := int64(0); off < doc.Size; {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		buf := buffers.Get().(*buffer)
-		c, err := nextChunk(doc, off, buf, &earlier)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, c)
-		off += int64(c.size)
-		count.Add(int64(c.size))
-		select {
-		case read <- loadedChunk{c, buf}:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-	return list, nil
-}
-
-// nextChunk reads the chunk at off into buf. It uses up earlier, and drops it where the document departs from it.
-func nextChunk(doc transcript.Doc, off int64, buf *buffer, earlier *chunkList) (chunk, error) {
-	limit := int(min(maxChunk, doc.Size-off))
-	if len(*earlier) > 0 && (*earlier)[0].size <= limit {
-		c := (*earlier)[0]
-		if err := doc.Fill(buf[:c.size], off); err != nil {
-			return chunk{}, err
-		}
-		if chunkHash(buf[:c.size]) == c.hash {
-			*earlier = (*earlier)[1:]
-			return c, nil
-		}
-	}
-	*earlier = nil
-	// Read a little at a time: most chunks are far below the limit, and what is read past the end is read again for the next.
-	for have := 0; ; {
-		data := buf[:min(max(have, minChunk)+minChunk/4, limit)]
-		if err := doc.Fill(data[have:], off+int64(have)); err != nil {
-			return chunk{}, err
-		}
-		if size := boundary(data, have); size < len(data) || len(data) == limit {
-			return chunk{chunkHash(data[:size]), size}, nil
-		}
-		have = len(data)
-	}
 }
 
 func (w *writer) store(ctx context.Context, c chunk, data []byte, compress compressor) error {

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -131,7 +132,10 @@ func (o Output) Reminders() string {
 			return string(kept)
 		}
 		kept = append(kept, "\n\n"...)
-		kept = append(kept, bytes.ToValidUTF8(block, []byte("\ufffd"))...)
+		if !utf8.Valid(block) {
+			block = bytes.ToValidUTF8(block, []byte("\ufffd"))
+		}
+		kept = append(kept, block...)
 		text = rest
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/jsonspan"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -25,40 +26,45 @@ const (
 )
 
 var (
-	tooLong = regexp.MustCompile(promptSize + near + excess + `|` + excess + near + promptSize +
+	tooLong = pattern(promptSize + near + excess + `|` + excess + near + promptSize +
 		`|(?:prompt|input|conversation|context|messages)(?: is| are| was)? too (?:long|large|big)|too many (?:input |prompt |total text )?(?:tokens|bytes)` +
 		`|(?:prompt|input) exceed` + near + `(?:length|tokens)|(?:prompt|inputs.?|messages) (?:has|have|must have less than) \d+ tokens|inputs. tokens \+` +
 		`|max tokens.? must be at least 1, got -|(?:上下文|输入|prompt)` + near + `(?:超长|过长|超出|超过)`)
 	// tooLarge is about the bytes of the request.
-	tooLarge = regexp.MustCompile(`(?:request|payload|body|entity)(?: body| entity| size| payload)*(?: is| was)? too (?:large|big)` +
+	tooLarge = pattern(`(?:request|payload|body|entity)(?: body| entity| size| payload)*(?: is| was)? too (?:large|big)` +
 		`|(?:request|payload|body)(?: size)? exceed` + near + `(?:size|bytes|\d ?[km]i?b\b)`)
 	// otherLimit is a limit that a smaller prompt does not mend: on the rate of requests, or on money.
-	otherLimit = regexp.MustCompile(`rate ?limit|per (?:min|hour|day)|\btp[md]\b|quota|throttl|please wait|credits|billing|daily|weekly|monthly`)
+	otherLimit = pattern(`rate ?limit|per (?:min|hour|day)|\btp[md]\b|quota|throttl|please wait|credits|billing|daily|weekly|monthly`)
 	// contextLength leaves no doubt about which limit is meant, whatever else is said.
-	contextLength = regexp.MustCompile(`maximum context length|context length exceeded`)
+	contextLength = pattern(`maximum context length|context length exceeded`)
 	// answerSize is the limit on the answer. An error that names it is about the prompt only if it names that too.
-	answerSize = regexp.MustCompile(`max (?:completion |output |new )?tokens`)
-	promptToo  = regexp.MustCompile(`prompt|input|messages|requested|got -`)
+	answerSize = pattern(`max (?:completion |output |new )?tokens`)
+	promptToo  = pattern(`prompt|input|messages|requested|got -`)
 	// staleThinking is in Anthropic's words, which gateways pass on.
-	staleThinking = regexp.MustCompile(`bound to a different conversation`)
+	staleThinking = pattern(`bound to a different conversation`)
 	// passing is a fault of the provider's own, which does not blame the request.
-	passing = regexp.MustCompile(`overloaded|capacity|unavailable|timeout|timed out|try again|retry|"(?:server|api) error"|internal (?:server )?error`)
+	passing = pattern(`overloaded|capacity|unavailable|timeout|timed out|try again|retry|"(?:server|api) error"|internal (?:server )?error`)
 )
+
+// pattern is compiled when it is first needed, which in most commands is never.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
 
 // RejectionOf reads the body of an error, or an event that gives one. It gives NotRejected for a limit or a fault that
 // has nothing to do with what the request holds.
 func RejectionOf(body []byte) transcript.Rejection {
 	text := wordsOf(body)
-	limited := otherLimit.Match(text) && !contextLength.Match(text)
-	aboutSize := !limited && (!answerSize.Match(text) || promptToo.Match(text))
+	limited := otherLimit().Match(text) && !contextLength().Match(text)
+	aboutSize := !limited && (!answerSize().Match(text) || promptToo().Match(text))
 	switch {
-	case staleThinking.Match(text):
+	case staleThinking().Match(text):
 		return transcript.StaleThinking
-	case aboutSize && tooLong.Match(text):
+	case aboutSize && tooLong().Match(text):
 		return transcript.TooLong
-	case aboutSize && tooLarge.Match(text):
+	case aboutSize && tooLarge().Match(text):
 		return transcript.TooLarge
-	case limited || passing.Match(text):
+	case limited || passing().Match(text):
 		return transcript.NotRejected
 	}
 	return transcript.Unexplained

@@ -10,7 +10,10 @@
 // scanner is our own. It is fuzzed against encoding/json.
 package jsonspan
 
-import "iter"
+import (
+	"bytes"
+	"iter"
+)
 
 // Cursor reads one JSON value from start to end. After a syntax error every
 // read gives nothing and every loop ends, so a caller checks once, with Finish.
@@ -77,6 +80,15 @@ func (c *Cursor) Value() Value {
 		return Value{}
 	}
 	return Value{Off: start, Raw: c.data[start-c.base : c.at], textLen: size}
+}
+
+// Repeats moves past the next value if it is written just as earlier is: an object that was read whole at the same depth.
+func (c *Cursor) Repeats(earlier []byte) bool {
+	if len(earlier) == 0 || earlier[0] != '{' || !bytes.HasPrefix(c.data[c.at:], earlier) {
+		return false
+	}
+	c.at += len(earlier)
+	return true
 }
 
 // Members reads an object and yields each key with the cursor at its value. A value that the

@@ -3,12 +3,10 @@ package session
 import (
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 
 	"github.com/gobstopper/gobstopper/internal/limits"
 	"github.com/gobstopper/gobstopper/internal/transcript"
@@ -99,46 +97,4 @@ func (f *file) close() {
 		_ = temp.Close()
 		_ = os.Remove(temp.Name())
 	}
-}
-
-// checksummedFile is another program's file. It sums the bytes as they are first read, front to back,
-// so that a file that is rewritten between two reads is noticed.
-type checksummedFile struct {
-	file *os.File
-	size int64
-
-	mu     sync.Mutex
-	summed int64
-	sum    uint32
-}
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func (w *checksummedFile) doc() transcript.Doc { return transcript.Doc{ReaderAt: w, Size: w.size} }
-
-func (w *checksummedFile) ReadAt(p []byte, off int64) (int, error) {
-	n, err := w.file.ReadAt(p, off)
-	end := off + int64(n)
-	if errors.Is(err, io.EOF) && end < w.size {
-		return n, transcript.ErrChanged
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if off <= w.summed && w.summed < end {
-		w.sum = crc32.Update(w.sum, castagnoli, p[w.summed-off:n])
-		w.summed = end
-	}
-	return n, err
-}
-
-// unchanged reads again all that was summed, and fails if it differs.
-func (w *checksummedFile) unchanged() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	sum := crc32.New(castagnoli)
-	n, err := io.CopyBuffer(sum, io.NewSectionReader(w.file, 0, w.summed), make([]byte, 256<<10))
-	if err == nil && (n != w.summed || sum.Sum32() != w.sum) {
-		return transcript.ErrChanged
-	}
-	return err
 }

@@ -142,7 +142,7 @@ func (s *Session) Snapshot() (transcript.Snapshot, error) {
 	side, err := s.client.sideFiles(s.Path)
 	return transcript.Snapshot{
 		Client: s.Client(), Format: s.Format.Name(), Meta: s.Meta, Path: s.Path, Side: side, Results: s.elidable(),
-		Source: s.files[0].source.doc(), Doc: s.Doc, Derived: len(s.files) > 1 || s.files[0].derived(),
+		Source: s.files[0].source.lastReading(), Doc: s.Doc, Derived: len(s.files) > 1 || s.files[0].derived(),
 	}, err
 }
 

@@ -2,6 +2,7 @@ package callinput
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strings"
 )
@@ -50,7 +51,7 @@ func ReadsArchive(tool string, input []byte) bool {
 	c := readCall(input)
 	for _, command := range c.commands {
 		line, _ := cutDocuments(command.line)
-		words := shellWord.FindAllString(line, -1)
+		words := shellWords(line, math.MaxInt)
 		for n := 1; n < len(words); n++ {
 			program := strings.TrimSuffix(strings.Trim(words[n-1], `'"`), ".exe")
 			if strings.HasSuffix(program, "gobstopper") && isArchiveCommand(words[n]) {

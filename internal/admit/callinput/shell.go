@@ -32,7 +32,6 @@ func (s step) writesToFile() bool {
 
 var (
 	separators = []string{";", "|", "||", "&", "&&", "\n"}
-	shellWord  = regexp.MustCompile(`\d?>&\d|(?:'[^']*'|"[^"]*"|[^\s;|&'"])+|\|\||&&|[;|&\n]`)
 	// leadingWords come before the program that does the work.
 	leadingWords = []string{"do", "then", "else", "if", "env", "time", "sudo", "command", "{", "!"}
 )
@@ -42,7 +41,7 @@ func steps(command, dir string) (all []step, documents string) {
 	command, documents = cutDocuments(command)
 	const mostWords = 2000
 	var words []string
-	for _, word := range shellWord.FindAllString(command+";", mostWords) {
+	for _, word := range shellWords(command+";", mostWords) {
 		isLeading := len(words) == 0 && (slices.Contains(leadingWords, word) || strings.Contains(word, "="))
 		if len(words) == 2 && words[0] == "timeout" {
 			words = nil

@@ -39,15 +39,14 @@ func mayBeName(token []byte) bool {
 	return trigrams[lastTrigram(token)]&atEnd != 0
 }
 
-// lastTrigram packs a word's last three letters, of either case, into 15 bits.
-func lastTrigram(word []byte) (trigram uint16) {
-	for _, b := range word[max(len(word)-3, 0):] {
-		trigram = nextTrigram(trigram, b)
+// lastTrigram packs a word's last three letters, of either case, into 15 bits. It is 0 for a shorter word.
+func lastTrigram(word []byte) int {
+	if len(word) < 3 {
+		return 0
 	}
-	return trigram
+	last := (*[3]byte)(word[len(word)-3:])
+	return int(last[0]&31)<<10 | int(last[1]&31)<<5 | int(last[2]&31)
 }
-
-func nextTrigram(trigram uint16, b byte) uint16 { return trigram<<5 | uint16(b&31) }
 
 // sign says where in a name three letters are a sign that it is a secret's.
 type sign uint8
@@ -57,12 +56,14 @@ const (
 	anywhere
 )
 
+// innerSigns are, for each of passwordParts, letters that other words seldom have.
+var innerSigns = []string{"ssw", "ssp", "ecr"}
+
 var trigrams = func() (signs [1 << 15]sign) {
 	for _, word := range slices.Concat(passwordEnds, secretEnds, secretNames, passwordWords) {
 		signs[lastTrigram([]byte(word))] |= atEnd
 	}
-	// Of passwordParts and settingParts, these are the letters that other words seldom have.
-	for _, letters := range []string{"ssw", "ssp", "ecr", "EY_", "EN_"} {
+	for _, letters := range innerSigns {
 		signs[lastTrigram([]byte(letters))] |= anywhere
 	}
 	return signs

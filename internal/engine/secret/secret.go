@@ -32,8 +32,10 @@ func Hide(text []byte, isCode bool) (masked []byte, secrets [][]byte) {
 	return append(masked, text[copied:]...), secrets
 }
 
-// inToken holds the bytes of a name or a key.
-var inToken = setOf(smallLetters + capitals + digits + "_-+/")
+// tokenBytes are those of a name or a key.
+const tokenBytes = smallLetters + capitals + digits + "_-+/"
+
+var inToken = setOf(tokenBytes)
 
 // scanner goes through a text token by token.
 type scanner struct {
@@ -41,6 +43,7 @@ type scanner struct {
 	isCode bool
 	// A password's name need not stand right before it. So up to alertUntil, anything that looks made up is taken for one.
 	alertUntil int
+	skipper    skipper
 }
 
 // find looks at the token that starts at or after a position. It returns the secret that this leads to, which may
@@ -48,7 +51,7 @@ type scanner struct {
 func (s *scanner) find(at int) (start, end, next int) {
 	text := s.text
 	if at >= s.alertUntil {
-		at = skipHarmless(text, at)
+		at = s.skipper.next(text, at)
 	}
 	for ; at < len(text) && !inToken[text[at]]; at++ {
 		if text[at] == '@' {

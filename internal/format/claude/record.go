@@ -20,19 +20,12 @@ type record struct {
 	explicit, stripsThinking             bool
 	usage                                usage
 	items                                []transcript.Item
-}
-
-type usage struct {
-	span                  span
-	input, cached, output int64
-	// wrote is set if the request wrote to a cache, and hourCache if to the one that lasts an hour.
-	wrote, hourCache bool
-	// rewritten is set if the usage looks as a copy writes it: four counts and nothing else, with no use of the cache.
-	rewritten bool
+	// usages lasts from line to line.
+	usages usageReader
 }
 
 func (r *record) read(c *jsonspan.Cursor) {
-	*r = record{items: r.items[:0]}
+	*r = record{items: r.items[:0], usages: r.usages}
 	start := c.Pos()
 	for key := range c.Members() {
 		if value := r.field(key); value != nil {
@@ -110,52 +103,9 @@ func (r *record) readMessage(c *jsonspan.Cursor) {
 			r.items, r.text = blocks.Append(r.items[:0], c)
 			r.content = c.Since(start)
 		case "usage":
-			r.usage = readUsage(c)
+			r.usage = r.usages.read(c)
 		}
 	}
-}
-
-// readUsage reads a message's usage. Where it lists iterations, the client goes by the last of them.
-func readUsage(c *jsonspan.Cursor) usage {
-	var u, last usage
-	start := c.Pos()
-	members := 0
-	for key := range c.Members() {
-		members++
-		switch string(key) {
-		case "input_tokens":
-			u.input = limits.Add(u.input, c.Value().Int())
-		case "cache_creation_input_tokens":
-			written := c.Value().Int()
-			u.wrote = written > 0
-			u.input = limits.Add(u.input, written)
-		case "cache_read_input_tokens":
-			u.cached = c.Value().Int()
-			u.input = limits.Add(u.input, u.cached)
-		case "output_tokens":
-			u.output = c.Value().Int()
-		case "cache_creation":
-			for lifetime := range c.Members() {
-				if string(lifetime) != "ephemeral_1h_input_tokens" {
-					continue
-				}
-				if tokens := c.Value().Int(); tokens > 0 {
-					u.hourCache = true
-				}
-			}
-		case "iterations":
-			for range c.Elements() {
-				last = readUsage(c)
-			}
-		}
-	}
-	if last.input > 0 {
-		u.input = last.input
-		u.cached = last.cached
-	}
-	u.rewritten = members == 4 && !u.wrote && u.cached == 0
-	u.span = packSpan(c.Since(start).Span())
-	return u
 }
 
 func (r *record) readAttachment(c *jsonspan.Cursor) {
