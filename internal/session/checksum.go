@@ -2,10 +2,11 @@ package session
 
 import (
 	"errors"
-	"hash/crc32"
 	"io"
 	"os"
 	"sync"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/gobstopper/gobstopper/internal/transcript"
 )
@@ -25,13 +26,16 @@ type checksummedFile struct {
 // sweep is the sum of the start of a file.
 type sweep struct {
 	length int64
-	sum    uint32
+	sum    xxh3.Hasher
 }
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+func (s *sweep) Write(data []byte) (int, error) {
+	s.add(data)
+	return len(data), nil
+}
 
 func (s *sweep) add(data []byte) {
-	s.sum = crc32.Update(s.sum, castagnoli, data)
+	_, _ = s.sum.Write(data) // it never fails
 	s.length += int64(len(data))
 }
 
@@ -61,7 +65,7 @@ func (w *checksummedFile) read(p []byte, off int64, isLast bool) (int, error) {
 	}
 	if isLast && off == w.last.length {
 		w.last.add(p[:n])
-	} else {
+	} else if w.last.length > 0 {
 		w.last = sweep{}
 	}
 	return n, err
@@ -74,14 +78,12 @@ func (w *checksummedFile) unchanged() error {
 	again := w.last
 	w.last = sweep{}
 	if again.length != w.first.length {
-		sum := crc32.New(castagnoli)
-		n, err := io.CopyBuffer(sum, io.NewSectionReader(w.file, 0, w.first.length), make([]byte, 256<<10))
-		if err != nil {
+		again = sweep{}
+		if _, err := io.CopyBuffer(&again, io.NewSectionReader(w.file, 0, w.first.length), make([]byte, 256<<10)); err != nil {
 			return err
 		}
-		again = sweep{length: n, sum: sum.Sum32()}
 	}
-	if again != w.first {
+	if again.length != w.first.length || again.sum.Sum64() != w.first.sum.Sum64() {
 		return transcript.ErrChanged
 	}
 	return nil
