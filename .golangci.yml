@@ -291,6 +291,7 @@ linters:
             - github.com/gobstopper/gobstopper/internal/session
             - github.com/gobstopper/gobstopper/internal/transcript
             - github.com/google/uuid
+            - github.com/zeebo/xxh3
             - github.com/klauspost/compress
             - github.com/pelletier/go-toml/v2
             - golang.org/x/sync

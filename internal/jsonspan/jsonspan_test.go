@@ -96,7 +96,7 @@ func TestLongStringsWithAndWithoutVectors(t *testing.T) {
 			if random.IntN(3) == 0 {
 				text[random.IntN(len(text))] = faults[random.IntN(len(faults))]
 			}
-			data := []byte(`"` + strings.Join(text, "") + `"` + strings.Repeat(" ", random.IntN(40)))
+			data := []byte(`"` + strings.Join(text, "") + `"` + strings.Repeat(" ", random.IntN(80)))
 			c := New(data, 0)
 			walk(t, c)
 			if (c.Finish() == nil) != json.Valid(data) || t.Failed() {

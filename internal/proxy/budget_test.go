@@ -79,7 +79,10 @@ func TestABodyIsOutOfTheBudgetOnceItsAnswerHasBegun(t *testing.T) {
 		if !c.hasLength {
 			request.ContentLength = -1
 		}
-		response := sure(p.client.Do(request))
+		response, err := p.client.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		equal(t, name+": the body arrives whole", bytes.Equal(<-received, body), true)
 		sure(io.ReadFull(response.Body, make([]byte, len(output))))
 		wantAllFree(t, p.budgets)

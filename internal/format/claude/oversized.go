@@ -70,7 +70,8 @@ func (r *record) surelySent() (items int) {
 type recentDepths struct{ newer, older map[string]int }
 
 func (d *recentDepths) of(uuid string) (depth int, isKnown bool) {
-	if depth, isKnown = d.newer[uuid]; !isKnown {
+	depth, isKnown = d.newer[uuid]
+	if !isKnown {
 		depth, isKnown = d.older[uuid]
 	}
 	return depth, isKnown
