@@ -153,7 +153,7 @@ func TestForgetLeavesNoCopyOfARowThatMoved(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	noError(t, a.write(ctx, func(tx *sql.Tx) error {
 		for n := range 6000 {
-			c := Conversation{Client: fmt.Sprint(random.Int()), Session: "other", Dir: strings.Repeat("d", random.IntN(200))}
+			c := Conversation{Client: fmt.Sprint(random.Int()), Session: "other", Dir: strings.Repeat("d", random.IntN(900))}
 			if n%2 == 0 {
 				c.Session = "secret-session"
 			}
