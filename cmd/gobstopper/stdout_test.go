@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -13,7 +14,7 @@ import (
 
 func TestACommandFailsIfItsOutputIsLost(t *testing.T) {
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
-	if err != nil {
+	if err != nil || runtime.GOOS == "windows" { // under Wine it would be the host's
 		t.Skip("this system has no /dev/full")
 	}
 	defer func() { _ = full.Close() }()
