@@ -12,6 +12,7 @@ import (
 // Unless `on` refuses a config.toml, it leaves all of its edits there, and `off` gives the same bytes again.
 func FuzzCodexSettings(f *testing.F) {
 	f.Add([]byte("\ufeff# Mine\r\nopenai_base_url = 'http://a' # b\r\n\r\n[mcp_servers.other]\r\ncommand = \"x\""))
+	f.Add([]byte("a = 1\r\n \n[b]\r\n"))
 	f.Add([]byte("mcp_servers = { other = { command = 'x' } }\nshell_environment_policy.set.A = \"\"\"\n[b]\"\"\"\n[model_providers.p]\nbase_url = 'http://c'\n"))
 	f.Fuzz(func(t *testing.T, doc []byte) {
 		if _, err := parseCodexLayer(doc); err != nil || tomledit.Has(doc, codexEntryKey...) || tomledit.Has(doc, codexShellKey...) {

@@ -110,8 +110,8 @@ func InsertTable(doc []byte, key ...string) []byte {
 	entries := outline(doc)
 	first := entries[slices.IndexFunc(entries, func(e entry) bool { return e.isHeader })]
 	at := aboveComments(doc, lineStart(doc, first.start))
-	if _, text, found := lineBefore(doc, at); found && len(text) == 0 {
-		doc = insertLine(doc, at, "")
+	if start, text, found := lineBefore(doc, at); found && len(text) == 0 {
+		doc = splice(doc, at, at, string(doc[start:at])) // alike, so that it does not matter which of the two is later removed
 	}
 	return insertLine(doc, at, "["+spell(key)+"]")
 }
