@@ -18,7 +18,7 @@ func isOversized(doc transcript.Doc) bool {
 	pinned := none
 	var r record
 	var ignored transcript.Findings
-	lines := jsonl.NewScanner(doc)
+	lines := jsonl.NewScanner(sinceLastCompaction(doc))
 	for c := lines.Scan(); c != nil; c = lines.Scan() {
 		r.read(c)
 		if !lines.Whole(&ignored) {
@@ -51,6 +51,23 @@ func isOversized(doc transcript.Doc) bool {
 		depth = min(depth, pinned)
 	}
 	return lines.Err() == nil && depth > limits.MaxItems
+}
+
+// sinceLastCompaction is the document from the main conversation's last compaction on, or all of it. It parses few lines.
+func sinceLastCompaction(doc transcript.Doc) transcript.Doc {
+	var from int64
+	var r record
+	lines := jsonl.NewScanner(doc)
+	for c := lines.Scan(); c != nil; c = lines.Scan() {
+		if !lines.Contains("_boundary") {
+			continue
+		}
+		r.read(c)
+		if c.Finish() == nil && r.subtype.Is("compact_boundary") && r.uuid.IsString() && r.parent.Raw != nil && !r.sidechain {
+			from = r.whole.Off
+		}
+	}
+	return doc.Slice(transcript.Span{Off: from, Len: doc.Size - from})
 }
 
 // surelySent counts a record's items, but for thinking and results, which the client may drop.

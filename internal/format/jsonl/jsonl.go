@@ -92,6 +92,9 @@ func tooLong(line int) error {
 	return fmt.Errorf("line %d is longer than %d MiB, which is the limit", line, limits.MaxLineBytes>>20)
 }
 
+// Contains reports whether the current line, as it is written, has this text.
+func (s *Scanner) Contains(text string) bool { return bytes.Contains(s.text, []byte(text)) }
+
 // Err is what stopped the scan, if it was not the end of the document.
 func (s *Scanner) Err() error { return s.err }
 
